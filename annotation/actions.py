@@ -14,7 +14,7 @@ from annotation.sheets import Entry, Sheet
 from annotation.work import Sent, Work, hold, load, request_id_of
 from triage.accounts import audit
 from triage.accounts.models import User
-from triage.errors import Refused
+from triage.core.errors import Refused
 from triage.intake.release import pull_back
 
 

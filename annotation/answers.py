@@ -4,7 +4,7 @@ from typing import Any, NamedTuple, TypeGuard
 
 from annotation.rules import Rules
 from triage.areas.choices import check_together
-from triage.errors import Conflict, Refused
+from triage.core.errors import Conflict, Refused
 from triage.tables import fold
 
 MAX_SPANS = 500

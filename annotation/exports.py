@@ -18,7 +18,7 @@ from annotation.models import SUBMITTED, Annotation
 from triage.accounts import audit
 from triage.accounts.models import User
 from triage.areas.models import Area
-from triage.batches import batched
+from triage.core.batches import batched
 from triage.intake.models import Labels, Request
 from triage.tables import jsonl_chunks, table_chunks
 from triage.tables.writing import defused

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from annotation import sheets, sql
 from annotation.schemes import LabelSets, Vote, Weights, aggregate
 from triage.areas.models import Area
-from triage.batches import batched
+from triage.core.batches import batched
 from triage.intake.models import Labels
 
 GROUPINGS = ("theme", "specialisation")

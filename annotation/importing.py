@@ -12,9 +12,9 @@ from annotation.rules import Rules
 from annotation.sheets import Entry
 from annotation.vote_files import Found, VoteFile
 from triage.accounts import audit
-from triage.batches import batched
+from triage.core.batches import batched
+from triage.core.progress import Progress, silent
 from triage.intake.models import Release, Request
-from triage.nlp.interface import Progress, silent
 
 _NOT_USABLE = (
     "Annotation needs a released text and consent, and this request lacks one or both. "

@@ -11,7 +11,7 @@ from django.db.models import Q
 from annotation import sheets, sql
 from annotation.models import Annotation, Policy, Text
 from annotation.rules import Rules
-from triage.batches import batched
+from triage.core.batches import batched
 
 Move = Callable[[int, int], tuple[int, int] | None]
 

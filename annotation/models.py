@@ -6,8 +6,8 @@ from django.db import models
 from django.utils import timezone
 
 from triage.accounts.models import User
+from triage.core.database import Singleton
 from triage.intake.models import Request
-from triage.singleton import Singleton
 
 _ANNOTATORS = [MinValueValidator(1), MaxValueValidator(50)]
 

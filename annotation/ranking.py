@@ -11,12 +11,13 @@ from django.utils import timezone
 from annotation import sql, summary
 from annotation.models import Policy, Snapshot, Text
 from triage.areas.models import Area
-from triage.batches import batched
+from triage.core.batches import batched
+from triage.core.progress import Progress, silent
 from triage.intake.models import Labels, Request
 from triage.learning.data import matrix
 from triage.learning.models import Suggestion
 from triage.nlp import selection
-from triage.nlp.interface import Matrix, Progress, silent
+from triage.nlp.interface import Matrix
 
 _NAME = "ranking"
 _AT_MOST_EVERY = timedelta(minutes=2)

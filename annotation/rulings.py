@@ -13,7 +13,7 @@ from triage.accounts import audit
 from triage.accounts.models import User
 from triage.areas.choices import check_together
 from triage.areas.models import Area
-from triage.errors import Refused
+from triage.core.errors import Refused
 
 
 @transaction.atomic

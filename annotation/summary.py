@@ -16,7 +16,7 @@ from django.utils import timezone
 from annotation.models import Annotation, Policy, Snapshot, State, Text
 from annotation.rules import Rules
 from triage.intake.models import Labels, Scheme
-from triage.nlp import agreement
+from triage.nlp.evaluation import agreement
 
 _NAME = "summary"
 _AT_MOST_EVERY = timedelta(minutes=1)

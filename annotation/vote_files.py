@@ -15,10 +15,10 @@ from annotation.models import SUBMITTED, State
 from annotation.schemes import Vote
 from triage.areas.choices import check_together
 from triage.areas.models import Area
-from triage.batches import batched
-from triage.errors import Refused
+from triage.core.batches import batched
+from triage.core.errors import Refused
+from triage.core.progress import Progress
 from triage.intake.models import Request
-from triage.nlp.interface import Progress
 from triage.tables import BadRows, Row, fold, read_table
 
 COLUMNS = ("request_id", "annotator", "area", "confidence")

@@ -20,8 +20,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 
-from triage.nlp import metrics, recipes
-from triage.nlp.folds import assign_folds
+from triage.nlp import recipes
+from triage.nlp.evaluation import metrics
+from triage.nlp.evaluation.folds import assign_folds
 from triage.nlp.interface import AreaSpec, Matrix, MemoryCache, TrainingData, Workspace, suggest
 
 CURVE = (10, 30, 100, 300, 1000)

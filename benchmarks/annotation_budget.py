@@ -19,8 +19,9 @@ from accuracy import read_areas, read_requests, sample_stories, suggestions
 from disk_cache import DiskCache
 
 from annotation.schemes import LabelSets, Vote, aggregate
-from triage.nlp import metrics, recipes, selection
-from triage.nlp.folds import assign_folds
+from triage.nlp import recipes, selection
+from triage.nlp.evaluation import metrics
+from triage.nlp.evaluation.folds import assign_folds
 from triage.nlp.interface import AreaSpec, Matrix, MemoryCache, Model, TrainingData, Workspace
 from triage.nlp.simulation import simulate
 

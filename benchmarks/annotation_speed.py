@@ -93,7 +93,7 @@ def seed(people: int) -> list[str]:
     from annotation.models import Annotation, Text
     from annotation.rules import Rules
     from triage.accounts.models import User
-    from triage.batches import batched
+    from triage.core.batches import batched
     from triage.desk import cases
     from triage.desk.models import Case, DeadlineRules
     from triage.jobs.models import Job

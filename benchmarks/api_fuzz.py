@@ -30,10 +30,10 @@ CHECKS = (
 def fill() -> Any:
     """Fill the open installation, and return its lawyer, now with every role."""
     from reporting import computing
-    from reporting.demo import filling, sign_in
     from triage.accounts.models import Role
+    from triage.core.progress import silent
     from triage.learning.models import ModelVersion
-    from triage.nlp.interface import silent
+    from triage.service.demo import filling, sign_in
 
     filling.fill(silent)
     for version in ModelVersion.objects.trained():

@@ -14,7 +14,7 @@ def seed() -> dict[str, list[int]]:
     """Returns the ids of some requests of each kind, with evidence and neighbours ready."""
     from django.db import transaction
 
-    from triage.batches import batched
+    from triage.core.batches import batched
     from triage.desk import search
     from triage.desk.models import Case
     from triage.desk.related import similar

@@ -78,7 +78,7 @@ class Run:
 
     def as_a_worker(self) -> None:
         """No worker runs while pages are timed, so this does their routine part."""
-        from triage.desk import periods
+        from reporting.operations import periods
         from triage.jobs.registry import TASKS
 
         chores = {

@@ -19,10 +19,10 @@ PREFIX = "SIM-"
 
 
 def start_with_the_demo() -> None:
-    from reporting.demo import filling
+    from triage.core.progress import silent
     from triage.jobs.models import Job
     from triage.jobs.running import run
-    from triage.nlp.interface import silent
+    from triage.service.demo import filling
 
     filling.fill(silent)
     while job := Job.objects.filter(state="queued", queue="training").first():
@@ -60,7 +60,7 @@ def simulate_the_year() -> None:
     from django.db import transaction
 
     from annotation import ranking, summary
-    from triage.batches import batched
+    from triage.core.batches import batched
     from triage.desk import cases, search
     from triage.desk.related import name_index
     from triage.intake.models import Request

@@ -18,7 +18,8 @@ import numpy as np
 from accuracy import read_areas, read_requests
 from disk_cache import DiskCache
 
-from triage.nlp import metrics, recipes
+from triage.nlp import recipes
+from triage.nlp.evaluation import metrics
 from triage.nlp.evidence import Span, passages
 from triage.nlp.interface import THRESHOLD, MemoryCache, Model, TrainingData, Workspace
 

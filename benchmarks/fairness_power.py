@@ -13,10 +13,10 @@ import argparse
 import numpy as np
 from tqdm import trange
 
+from triage.nlp.evaluation.metrics import Numbers
+from triage.nlp.evaluation.tiers import wilson
 from triage.nlp.fairness.assessment import screen
 from triage.nlp.fairness.significance import BETTER, WORSE
-from triage.nlp.metrics import Numbers
-from triage.nlp.tiers import wilson
 
 REQUESTS, AREAS = 3154, 33
 GROUP_SIZES = (102, 54, 91, 104, 175, 1686)

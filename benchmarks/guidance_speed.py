@@ -23,13 +23,13 @@ def main() -> None:
 
     with Service() as service:
         service.open_in_this_process()
+        from triage.core.progress import silent
         from triage.guidance import ranking, readings
         from triage.guidance.models import Entry
         from triage.intake.models import Request
         from triage.learning import suggestions
         from triage.learning.data import sample_stories
         from triage.learning.serving import Classifier
-        from triage.nlp.interface import silent
 
         answers = cycle(sample_stories())
         Entry.objects.bulk_create(

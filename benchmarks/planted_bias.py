@@ -16,10 +16,11 @@ import numpy as np
 from accuracy import read_areas, read_requests, sample_stories
 from disk_cache import DiskCache
 
-from triage.nlp import metrics, recipes
+from triage.nlp import recipes
 from triage.nlp.debiasing import METHODS, PLAIN
 from triage.nlp.debiasing.comparison import compare
-from triage.nlp.folds import assign_folds
+from triage.nlp.evaluation import metrics
+from triage.nlp.evaluation.folds import assign_folds
 from triage.nlp.interface import (
     THRESHOLD,
     AreaSpec,

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from service import Service, copy_embeddings, read_rows
 
-from triage.nlp import metrics
+from triage.nlp.evaluation import metrics
 
 
 def train_on_a_worker(service: Service, recipe: str, settings: Any, kill: bool) -> Any:

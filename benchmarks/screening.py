@@ -13,9 +13,9 @@ from pathlib import Path
 from disk_cache import DiskCache
 from service import read_rows
 
+from triage.nlp.evaluation.tiers import wilson
 from triage.nlp.screening import KINDS, Flag, Screen, by_words
 from triage.nlp.screening.sentences import sentences
-from triage.nlp.tiers import wilson
 
 Screener = Callable[[Sequence[str]], list[list[Flag]]]
 

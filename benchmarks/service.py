@@ -59,7 +59,7 @@ class Service:
             os.environ.pop(name, None)
         os.environ.update(self.environment)
         django.setup()
-        from triage.commands import prepare
+        from triage.core.commands import prepare
 
         prepare()
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from reporting.tables import Row, flat
 from triage.learning.held_out import HeldOut
+from triage.nlp.evaluation.metrics import Estimate, Numbers, Scores, count
+from triage.nlp.evaluation.tiers import TIERS, Tally, TierRules, tallies
 from triage.nlp.fairness import MIN_GROUP
-from triage.nlp.metrics import Estimate, Numbers, Scores, count
-from triage.nlp.tiers import TIERS, Tally, TierRules, tallies
 
 BANDS = 10
 MOST_CONFUSED = 15

@@ -10,8 +10,8 @@ from reporting.tables import NOT_STATED_ID, Row
 from triage.learning.data import usable_labels
 from triage.learning.models import ModelVersion
 from triage.learning.tasks import new_labels
+from triage.nlp.evaluation.tiers import TRUSTED_TIERS, WEAK_TIERS
 from triage.nlp.fairness.significance import BETTER, NO_GAP, TOO_FEW, WORSE
-from triage.nlp.tiers import TRUSTED_TIERS, WEAK_TIERS
 
 # The share of true cases that must fall in Tier I or II areas for each answer.
 ANSWERS = ((0.8, "Yes, for most requests"), (0.5, "In part"), (0, "Not yet"))

@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from reporting import exports, freshness, tasks
+from reporting.operations.views import Figures
 from reporting.tables import COLUMNS, REPORT, SINGLE, TRENDS
 from reporting.trends import trend_tables
 from reporting.views.showing import chosen_version
@@ -83,6 +84,7 @@ class TrendsView(views.APIView):
 
 
 urlpatterns = [
+    path("operations/", Figures.as_view(), name="api-operations"),
     path("report/", ReportView.as_view(), name="api-report"),
     path("report/trends/", TrendsView.as_view(), name="api-report-trends"),
 ]

@@ -6,8 +6,8 @@ from typing import Any
 
 from reporting.tables import Row
 from triage.nlp.debiasing.comparison import HARMS
+from triage.nlp.evaluation.tiers import WEAK_TIERS
 from triage.nlp.fairness.significance import WORSE
-from triage.nlp.tiers import WEAK_TIERS
 
 
 def areas(rows: Sequence[Row], cut_off: float) -> str | None:

@@ -11,7 +11,8 @@ from reporting import freshness
 from reporting.models import Comparison
 from reporting.tables import Row, flat
 from triage.areas.models import Area
-from triage.errors import Refused
+from triage.core.errors import Refused
+from triage.core.progress import Progress, silent
 from triage.intake.models import Group, Scheme
 from triage.learning.data import Labelled, unlabelled_texts
 from triage.learning.embeddings import StoredEmbeddings
@@ -20,10 +21,10 @@ from triage.learning.models import ModelVersion
 from triage.learning.training import recipe_settings
 from triage.nlp import debiasing, recipes
 from triage.nlp.debiasing.comparison import Result, compare
+from triage.nlp.evaluation.folds import families
+from triage.nlp.evaluation.metrics import Numbers
 from triage.nlp.fairness.assessment import shown_groups
-from triage.nlp.folds import families
-from triage.nlp.interface import Progress, Workspace, silent, suggest
-from triage.nlp.metrics import Numbers
+from triage.nlp.interface import Workspace, suggest
 
 NAMES = {debiasing.PLAIN: "Plain model", **debiasing.METHODS}
 ALL_HIDDEN = (

@@ -10,15 +10,15 @@ from reporting import accuracy, freshness, mistakes
 from reporting.groups import group_tables
 from reporting.models import Report
 from reporting.tables import Row, shaped
+from triage.core.progress import Progress, silent
 from triage.intake.models import Group, Request
 from triage.learning.gate import memberships
 from triage.learning.held_out import HeldOut
 from triage.learning.models import ModelVersion
 from triage.learning.trust import tier_rules
+from triage.nlp.evaluation.metrics import Numbers, score
+from triage.nlp.evaluation.tiers import tallies
 from triage.nlp.fairness.assessment import assess
-from triage.nlp.interface import Progress, silent
-from triage.nlp.metrics import Numbers, score
-from triage.nlp.tiers import tallies
 
 
 def up_to_date(version: ModelVersion, progress: Progress = silent) -> Report:

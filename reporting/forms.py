@@ -11,8 +11,8 @@ from django.utils import timezone
 from reporting.accuracy import BANDS
 from reporting.models import Mistake, Report
 from triage.learning.models import TierSettings
+from triage.nlp.evaluation.tiers import TIERS
 from triage.nlp.interface import THRESHOLD
-from triage.nlp.tiers import TIERS
 
 
 def _cut_off(tier: str) -> forms.FloatField:

@@ -17,7 +17,7 @@ from triage.intake.models import Group, Request
 from triage.learning.data import usable_labels
 from triage.learning.models import ModelVersion
 from triage.learning.trust import tier_rules
-from triage.nlp.tiers import TierRules
+from triage.nlp.evaluation.tiers import TierRules
 
 # Labels arrive all day, so a report is left alone for a while after it is worked out.
 REST_ACTIVE = timedelta(minutes=5)

@@ -8,7 +8,7 @@ from django.db import transaction
 from reporting.models import Mistake
 from reporting.tables import Row
 from triage.areas.models import Area
-from triage.batches import batched
+from triage.core.batches import batched
 from triage.intake.models import Request
 from triage.learning.data import usable_labels
 from triage.learning.held_out import HeldOut

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from triage.nlp.evaluation.metrics import Estimate
 from triage.nlp.fairness.figures import FIGURES, SCORES
-from triage.nlp.metrics import Estimate
 
 Row = dict[str, Any]
 

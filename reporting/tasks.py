@@ -1,15 +1,23 @@
+from datetime import date
+
 from reporting import freshness
+from reporting.operations import periods
 from triage.accounts.models import User
-from triage.errors import Refused
+from triage.core.errors import Refused
+from triage.core.progress import Progress
 from triage.jobs.models import Job, Queue, State
-from triage.jobs.registry import More, task
+from triage.jobs.registry import Continue, task
 from triage.learning.data import has_group_to_debias
 from triage.learning.models import ModelVersion
 from triage.nlp.debiasing import NO_GROUP
-from triage.nlp.interface import Progress
 
 
-@task("Work out reports", Queue.BACKGROUND, due=lambda: freshness.next_outdated() is not None)
+@task(
+    "reporting.refresh",
+    "Work out reports",
+    Queue.BACKGROUND,
+    due=lambda: freshness.next_outdated() is not None,
+)
 def refresh(progress: Progress, version_id: int | None = None) -> None:
     """One version's report, or else each that is needed, giving other jobs a turn in between."""
     from reporting.computing import up_to_date
@@ -17,10 +25,10 @@ def refresh(progress: Progress, version_id: int | None = None) -> None:
     if chosen := version_id or freshness.next_outdated():
         up_to_date(ModelVersion.objects.get(pk=chosen), progress)
         if not version_id and freshness.next_outdated() not in (None, chosen):
-            raise More
+            raise Continue
 
 
-@task("Compare debiasing methods", Queue.TRAINING)
+@task("reporting.compare_debiasing", "Compare debiasing methods", Queue.TRAINING)
 def compare_debiasing(progress: Progress) -> None:
     from reporting.comparing import compute
 
@@ -44,3 +52,14 @@ def awaited_job(by: User) -> Job | None:
     if job is None or job.state == State.DONE:
         return refresh.start_once(by) or latest_job()
     return job
+
+
+@task(
+    "reporting.keep_figures",
+    "Work out the operations figures",
+    Queue.BACKGROUND,
+    due=periods.usual_is_due,
+)
+def keep_figures(progress: Progress, **period: str) -> None:
+    days = {name: date.fromisoformat(day) for name, day in period.items()}
+    periods.keep(**days or periods.usual())

@@ -5,9 +5,9 @@ from django.utils import timezone
 from reporting.tables import Row, flat, shaped
 from triage.learning.models import ModelVersion
 from triage.learning.trust import tier_rules
+from triage.nlp.evaluation.metrics import Estimate
+from triage.nlp.evaluation.tiers import TRUSTED_TIERS, Tally
 from triage.nlp.fairness.figures import SCORES
-from triage.nlp.metrics import Estimate
-from triage.nlp.tiers import TRUSTED_TIERS, Tally
 
 LATEST = 20
 

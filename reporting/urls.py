@@ -1,9 +1,12 @@
 from django.urls import path
 
+from reporting.operations import views as operations
 from reporting.views import actions, dashboards, debiasing, files
 
 app_name = "reporting"
 urlpatterns = [
+    path("operations/", operations.operations, name="operations"),
+    path("operations/<slug:table>.csv", operations.export, name="operations-csv"),
     path("reports/", dashboards.overview, name="overview"),
     path("reports/tiers/", dashboards.tiers, name="tiers"),
     path("reports/tiers/errors/", files.errors, name="errors"),

@@ -4,7 +4,7 @@ import itertools
 import json
 from pathlib import Path
 
-import reporting.demo
+import triage.service.demo
 from triage.accounts.models import User
 from triage.areas.models import Area
 from triage.intake.models import Labels, Release, Request, Scheme
@@ -60,6 +60,10 @@ def keep_areas(*names):
 
 def sample_stories(count=60, names=(HOUSING, WORK, FAMILY, NOT_LEGAL)):
     """The demo's model-labelled stories that fall within these areas, as (text, area names)."""
-    lines = (Path(reporting.demo.__file__).parent / "stories.jsonl").read_text("utf-8").splitlines()
+    lines = (
+        (Path(triage.service.demo.__file__).parent / "stories.jsonl")
+        .read_text("utf-8")
+        .splitlines()
+    )
     stories = [(story["text"], story["areas"]) for story in map(json.loads, lines)]
     return [story for story in stories if set(story[1]) <= set(names)][:count]

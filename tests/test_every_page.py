@@ -12,16 +12,16 @@ from playwright.sync_api import expect
 
 from annotation import summary
 from reporting import computing
-from reporting.demo import filling, sign_in
 from reporting.experiments import tasks as experiments
 from reporting.tasks import compare_debiasing
 from tests.factories import make_user
 from triage.accounts.models import Role
+from triage.core.progress import silent
 from triage.desk.models import Matter, Review
 from triage.intake.models import Request
 from triage.learning.models import ModelVersion
 from triage.learning.serving import active_version
-from triage.nlp.interface import silent
+from triage.service.demo import filling, sign_in
 
 PHONE = {"width": 390, "height": 844}
 NOT_PAGES = re.compile(r"\.(csv|json)|/export/|/download/|/api/schema/")

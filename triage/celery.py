@@ -1,4 +1,4 @@
-"""The Celery application. It has one task, which runs the next job in the queue that it names."""
+"""The Celery application. Its one message asks a worker to run the next job in a queue."""
 
 import logging
 import os
@@ -16,6 +16,7 @@ os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 logger = logging.getLogger(__name__)
 
 EMBEDDED = settings.CELERY_BROKER_URL.startswith("sqla+")
+RUN_NEXT = "triage.run_next"
 SECONDS_WITHOUT_NUDGES = 3
 
 _nudge_failed_at = -float("inf")
@@ -48,13 +49,6 @@ app.conf.update(
 )
 
 
-@app.task(name="triage.run_next")
-def run_next(queue: str) -> None:
-    from triage.jobs import running
-
-    running.run_next(queue)
-
-
 def nudge(queue: str) -> None:
     """Tell a worker that a job waits. A failure loses nothing: idle workers look for themselves."""
     global _nudge_failed_at
@@ -62,7 +56,7 @@ def nudge(queue: str) -> None:
     if time.monotonic() - _nudge_failed_at < SECONDS_WITHOUT_NUDGES:
         return
     try:
-        app.send_task(run_next.name, [queue], queue=queue, retry=False, ignore_result=True)
+        app.send_task(RUN_NEXT, [queue], queue=queue, retry=False, ignore_result=True)
     except Exception as error:
         _nudge_failed_at = time.monotonic()
         logger.warning("Jobs are waiting for the broker (%s).", type(error).__name__)

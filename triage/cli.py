@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from triage.home import data_folder
+from triage.core.configuration import data_folder
 
 
 def main() -> None:

@@ -10,8 +10,7 @@ import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
 from tzlocal import get_localzone_name
 
-from triage.environment import number, origin, read, storage
-from triage.home import data_folder, secret_key
+from triage.core.configuration import data_folder, number, origin, read, secret_key, storage
 
 env = os.environ.get
 
@@ -50,7 +49,7 @@ if PUBLIC_URL.startswith("https:"):
     # A health check runs beside the web server, where there is no TLS.
     SECURE_REDIRECT_EXEMPT = ["^health$"]
 SILENCED_SYSTEM_CHECKS = [
-    # It looks for Django's X-Frame-Options middleware. triage.headers.protect sets that header.
+    # It looks for Django's X-Frame-Options middleware. Our `protect` sets that header.
     "security.W002",
     # HSTS for subdomains, and preloading, bind other sites in the domain and are hard to undo.
     "security.W005",
@@ -81,13 +80,13 @@ INSTALLED_APPS = [
     "annotation",
     "reporting",
     "reporting.experiments",
-    "reporting.privacy",
-    "reporting.demo",
+    "triage.service.privacy",
+    "triage.service",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "triage.headers.protect",
+    "triage.web.middleware.protect",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -95,7 +94,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "triage.accounts.access.AccessMiddleware",
-    "triage.overflow.HugeIdMiddleware",
+    "triage.web.middleware.HugeIdMiddleware",
 ]
 ROOT_URLCONF = "triage.urls"
 WSGI_APPLICATION = "triage.wsgi.application"
@@ -113,17 +112,17 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "triage.navigation.navigation",
+                "triage.web.navigation.navigation",
             ],
             "builtins": [
                 "django.templatetags.static",
                 "django.contrib.humanize.templatetags.humanize",
-                "triage.filters",
+                "triage.web.filters",
             ],
         },
     }
 ]
-FORM_RENDERER = "triage.forms.Renderer"
+FORM_RENDERER = "triage.web.forms.Renderer"
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_ASSETS / "static"]
 # Serving straight from the package leaves no collectstatic step to forget.
@@ -226,11 +225,11 @@ REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["triage.accounts.tokens.TokenAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["triage.accounts.access.HasRole"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_PARSER_CLASSES": ["triage.api.JSONParser"],
-    "DEFAULT_PAGINATION_CLASS": "triage.api.Pages",
-    "DEFAULT_THROTTLE_CLASSES": ["triage.api.Throttle"],
+    "DEFAULT_PARSER_CLASSES": ["triage.web.api.JSONParser"],
+    "DEFAULT_PAGINATION_CLASS": "triage.web.api.Pages",
+    "DEFAULT_THROTTLE_CLASSES": ["triage.web.api.Throttle"],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "triage.api.explain",
+    "EXCEPTION_HANDLER": "triage.web.api.explain",
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "legal-triage",
@@ -241,7 +240,7 @@ SPECTACULAR_SETTINGS = {
     "COMPONENT_SPLIT_REQUEST": True,
     "POSTPROCESSING_HOOKS": [
         "drf_spectacular.hooks.postprocess_schema_enums",
-        "triage.api.describe_errors",
+        "triage.web.api.describe_errors",
     ],
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
@@ -258,7 +257,10 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {
-        "safe": {"()": "triage.logs.Formatter", "format": "%(asctime)s %(levelname)s %(message)s"}
+        "safe": {
+            "()": "triage.core.logs.Formatter",
+            "format": "%(asctime)s %(levelname)s %(message)s",
+        }
     },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "safe"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},

@@ -3,8 +3,8 @@ from importlib.util import find_spec
 from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 
-from triage import views
 from triage.accounts.access import public
+from triage.service import views
 
 APPS = [
     *(
@@ -14,11 +14,11 @@ APPS = [
     "annotation",
     "reporting",
     "reporting.experiments",
-    "reporting.privacy",
-    "reporting.demo",
+    "triage.service.privacy",
+    "triage.service.demo",
 ]
 
-handler404 = "triage.api.not_found"
+handler404 = "triage.web.api.not_found"
 urlpatterns = [
     path("", views.home, name="home"),
     path("health", views.health, name="health"),

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 from collections.abc import Iterator
 
-from triage import commands
+from triage.core import commands
 from triage.tables import FORMATS
 
 

@@ -22,7 +22,7 @@ from triage.accounts import audit
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
 from triage.areas.models import Area
-from triage.errors import Refused
+from triage.core.errors import Refused
 from triage.intake.models import Release
 
 

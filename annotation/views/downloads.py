@@ -9,8 +9,8 @@ from annotation.groupings import GROUPINGS
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role, User
 from triage.intake.models import Scheme
-from triage.replies import as_file
 from triage.tables import FORMATS
+from triage.web.responses import as_file
 
 KINDS = {
     "labels": "A label set: a row for each weight above zero.",

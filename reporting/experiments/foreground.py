@@ -11,10 +11,10 @@ from joblib import Parallel, cpu_count, delayed
 
 from reporting.experiments import frozen, running, tasks
 from reporting.experiments.models import Experiment
-from triage.errors import Refused
+from triage.core.errors import Refused
+from triage.core.progress import Progress, silent
 from triage.jobs.models import HEARTBEAT
 from triage.learning.models import ModelVersion
-from triage.nlp.interface import Progress, silent
 
 
 @dataclass

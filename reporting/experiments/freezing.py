@@ -10,16 +10,16 @@ from django.db import transaction
 from annotation.groupings import GROUPINGS, Grouping, rolled_up
 from reporting.experiments.models import Entry, Experiment
 from triage.areas.models import Area
-from triage.batches import batched
-from triage.errors import Refused
+from triage.core.batches import batched
+from triage.core.errors import Refused
 from triage.intake.models import Request, Scheme
 from triage.learning.data import Labelled, usable_labels
 from triage.learning.models import ModelVersion
-from triage.nlp import folds
 from triage.nlp.bert.settings import Settings
-from triage.nlp.crossvalidation import AREAS, MAJORITY, VALIDATION, Level
+from triage.nlp.evaluation import folds
+from triage.nlp.evaluation.crossvalidation import AREAS, MAJORITY, VALIDATION, Level
+from triage.nlp.evaluation.metrics import Numbers
 from triage.nlp.interface import AreaSpec
-from triage.nlp.metrics import Numbers
 
 MIN_TEXTS = 30
 

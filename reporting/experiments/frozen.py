@@ -7,13 +7,13 @@ import numpy as np
 from django.db.models import Count, Sum
 
 from reporting.experiments.models import Experiment
-from triage.errors import Refused
+from triage.core.errors import Refused
 from triage.intake.models import Scheme
 from triage.learning.data import sample_stories
 from triage.learning.embeddings import StoredEmbeddings
-from triage.nlp.crossvalidation import Corpus, Level
+from triage.nlp.evaluation.crossvalidation import Corpus, Level
+from triage.nlp.evaluation.metrics import Numbers
 from triage.nlp.interface import AreaSpec, MemoryCache
-from triage.nlp.metrics import Numbers
 
 
 class RememberedEmbeddings(StoredEmbeddings):

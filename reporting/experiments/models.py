@@ -12,7 +12,7 @@ from triage.accounts.models import User
 from triage.intake.models import Release, Request
 from triage.jobs.models import PRESUMED_DEAD, Job, State
 from triage.learning.models import ModelVersion
-from triage.nlp.crossvalidation import Arm, plan
+from triage.nlp.evaluation.crossvalidation import Arm, plan
 
 
 class Variation(models.TextChoices):

@@ -6,10 +6,10 @@ from typing import Any
 
 from reporting.experiments.models import Experiment, Variation
 from triage.intake.models import Scheme
-from triage.nlp.baselines import BASELINES
-from triage.nlp.crossvalidation import Arm
-from triage.nlp.metrics import Estimate
-from triage.nlp.pooling import MEASURES
+from triage.nlp.evaluation.baselines import BASELINES
+from triage.nlp.evaluation.crossvalidation import Arm
+from triage.nlp.evaluation.metrics import Estimate
+from triage.nlp.evaluation.pooling import MEASURES
 
 _FIGURES = [*MEASURES, *(f"{measure}_difference" for measure in MEASURES)]
 COLUMNS = [

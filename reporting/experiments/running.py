@@ -11,12 +11,13 @@ from django.db import transaction
 from reporting.experiments import frozen
 from reporting.experiments.freezing import freeze
 from reporting.experiments.models import Experiment, Fold
+from triage.core.progress import Progress
 from triage.learning.models import ModelVersion
 from triage.nlp import recipes
-from triage.nlp.crossvalidation import MAJORITY, Arm, score_fold
-from triage.nlp.interface import Progress, Workspace
-from triage.nlp.metrics import Numbers
-from triage.nlp.pooling import pool
+from triage.nlp.evaluation.crossvalidation import MAJORITY, Arm, score_fold
+from triage.nlp.evaluation.metrics import Numbers
+from triage.nlp.evaluation.pooling import pool
+from triage.nlp.interface import Workspace
 
 
 def prepare(experiment: Experiment, progress: Progress) -> None:

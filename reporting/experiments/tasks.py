@@ -4,10 +4,10 @@ from django.db import transaction
 
 from reporting.experiments.models import Experiment, Status
 from triage.accounts.models import User
+from triage.core.database import OUTAGE
+from triage.core.progress import Progress
 from triage.jobs.models import Job, Queue, State
-from triage.jobs.outages import OUTAGE
 from triage.jobs.registry import task
-from triage.nlp.interface import Progress
 
 
 @transaction.atomic
@@ -25,7 +25,7 @@ def stop(experiment: Experiment) -> None:
     Job.objects.filter(pk__in=experiment.jobs.values("pk")).cancel()
 
 
-@task("Prepare an experiment", Queue.TRAINING)
+@task("experiments.prepare", "Prepare an experiment", Queue.TRAINING)
 def prepare(progress: Progress, experiment_id: int) -> None:
     from reporting.experiments import running
 
@@ -46,7 +46,7 @@ def prepare(progress: Progress, experiment_id: int) -> None:
         running.update_results(experiment)
 
 
-@task("Run a fold of an experiment", Queue.TRAINING, last=True)
+@task("experiments.fold", "Run a fold of an experiment", Queue.TRAINING, last=True)
 def fold(progress: Progress, experiment_id: int, number: int) -> None:
     from reporting.experiments import frozen, running
 

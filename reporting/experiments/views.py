@@ -10,10 +10,10 @@ from reporting.experiments.models import Experiment, Status
 from reporting.experiments.running import update_results
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
-from triage.errors import Refused
+from triage.core.errors import Refused
 from triage.jobs.models import OPEN, Job, State
-from triage.replies import as_file
 from triage.tables.writing import FORMATS, csv_chunks
+from triage.web.responses import as_file
 
 
 @allow(Role.ADMIN)

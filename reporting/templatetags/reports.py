@@ -4,7 +4,7 @@ from django.template import Library
 from django.utils.html import format_html
 
 from reporting.tables import Row
-from triage.filters import percent, score
+from triage.web.filters import percent, score
 
 register = Library()
 

@@ -13,7 +13,7 @@ from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
 from triage.jobs.models import Job
 from triage.learning.models import ModelVersion, TierSettings
-from triage.replies import go_back
+from triage.web.responses import go_back
 
 
 @allow(Role.ADMIN)

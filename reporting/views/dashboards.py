@@ -8,8 +8,8 @@ from reporting import advice, charts
 from reporting.tables import Row
 from reporting.trends import trend_tables
 from reporting.views.showing import Page, report_page
+from triage.nlp.evaluation.tiers import TIERS
 from triage.nlp.fairness.significance import BETTER, NO_GAP, TOO_FEW, WORSE
-from triage.nlp.tiers import TIERS
 
 VERSIONS_COMPARED = 6
 

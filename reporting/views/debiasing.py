@@ -12,13 +12,13 @@ from reporting.models import Comparison
 from reporting.tables import Row
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
-from triage.errors import Refused
+from triage.core.errors import Refused
 from triage.jobs.models import Job, State
 from triage.learning.data import has_group_to_debias
 from triage.learning.tasks import start_training
 from triage.nlp.debiasing import FEWEST_TEXTS, METHODS
-from triage.replies import as_file
 from triage.tables import FORMATS
+from triage.web.responses import as_file
 
 
 @allow(Role.ADMIN)

@@ -10,8 +10,8 @@ from reporting.forms import MistakeFilter
 from reporting.tables import COLUMNS, Row
 from reporting.views.showing import Page, report_page
 from triage.accounts import audit
-from triage.replies import as_file
 from triage.tables import FORMATS, csv_chunks
+from triage.web.responses import as_file
 
 ERRORS_A_PAGE = 20
 # Far more than anyone reads, and few enough texts to send at once.

@@ -10,9 +10,9 @@ from django.shortcuts import get_object_or_404, render
 
 from reporting import advice, exports, freshness, tasks
 from reporting.models import Report
+from reporting.operations import blind
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
-from triage.desk import blind
 from triage.learning.models import ModelVersion
 
 VERSIONS_OFFERED = 50

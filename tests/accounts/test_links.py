@@ -17,7 +17,7 @@ from triage.accounts import people
 from triage.accounts.invitations import find_link, first_admin_link, issue_links, use_link
 from triage.accounts.mail import deliver
 from triage.accounts.models import Link, Role, User
-from triage.errors import Conflict, Refused
+from triage.core.errors import Conflict, Refused
 
 pytestmark = pytest.mark.django_db
 

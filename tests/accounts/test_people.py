@@ -11,7 +11,7 @@ from triage.accounts import people
 from triage.accounts.invitations import issue_links
 from triage.accounts.models import AuditEvent, Role, User
 from triage.areas.models import Area
-from triage.errors import Refused
+from triage.core.errors import Refused
 
 pytestmark = pytest.mark.django_db
 

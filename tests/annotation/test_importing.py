@@ -6,7 +6,7 @@ from tests.annotation.steps import Volunteer, output, table, weights
 from tests.factories import HOUSING, NOT_LEGAL, WORK, make_released, make_request, make_user
 from triage.accounts.models import User
 from triage.areas.models import Area
-from triage.errors import Refused
+from triage.core.errors import Refused
 from triage.intake.models import Labels
 from triage.intake.release import set_consent
 

@@ -11,7 +11,7 @@ from triage.areas import editing
 from triage.areas.files import areas_csv
 from triage.areas.forms import AreaForm
 from triage.areas.models import Area
-from triage.errors import Refused
+from triage.core.errors import Refused
 
 pytestmark = pytest.mark.django_db
 

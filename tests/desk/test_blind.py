@@ -3,10 +3,10 @@ import random
 import pytest
 from django.core import signing
 
+from reporting.operations.blind import live_accuracy
 from tests.desk.steps import THREAT, reviewed
 from tests.factories import FAMILY, HOUSING, WORK, area, make_request
 from triage.desk import cases
-from triage.desk.blind import live_accuracy
 from triage.desk.models import Case, Evidence, Neighbour, Review
 from triage.desk.reviewing import Shown, decide
 from triage.learning.models import Decision

@@ -3,10 +3,11 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from reporting import tasks
+from reporting.operations import periods
 from tests.desk.steps import THREAT, offered, reviewed
 from tests.factories import HOUSING, WORK, area, make_request, make_user
 from triage.areas.models import Area
-from triage.desk import periods, tasks
 from triage.desk.handoff import matters, outcomes
 from triage.desk.reviewing import Shown, decide
 from triage.jobs.models import Job

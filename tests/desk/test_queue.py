@@ -122,7 +122,7 @@ def test_rebuilding_the_index_leaves_no_word_of_a_deleted_request(listed):
     gone, _ = make_request("The zyxwombat bond."), make_request("Another bond.", reference="kept")
     assert listed(q="zyxwombat") == [gone.reference]
     gone.delete()
-    search.rebuild()
+    search.clear()
     assert listed(q="bond") == ["kept"]
     if connection.vendor == "sqlite":
         with connection.cursor() as cursor:

@@ -6,9 +6,9 @@ from playwright.sync_api import expect
 
 from tests.factories import FAMILY, HOUSING, NOT_LEGAL, WORK, area, make_request, make_user
 from triage.areas.models import Area
+from triage.core.errors import Conflict
 from triage.desk.models import Review
 from triage.desk.reviewing import Shown, decide
-from triage.errors import Conflict
 from triage.learning.models import Suggestion
 
 

@@ -7,10 +7,10 @@ from playwright.sync_api import expect
 
 from tests.desk.steps import THREAT, case_of, hearing_in, in_days
 from tests.factories import HOUSING, STORY, make_request
+from triage.core.errors import Refused
 from triage.desk import tasks
 from triage.desk.models import Deadline, Flag, TimeLimit
 from triage.desk.screening import meaning, storing, words
-from triage.errors import Refused
 from triage.intake.arrival import receive
 from triage.intake.models import Request
 from triage.intake.release import set_consent

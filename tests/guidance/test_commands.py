@@ -4,7 +4,7 @@ import io
 import pytest
 from django.core.management import call_command
 
-from triage.errors import Refused
+from triage.core.errors import Refused
 from triage.guidance import answer_files
 from triage.nlp.answers import fusion, names
 from triage.nlp.summaries import PAPER_MODEL

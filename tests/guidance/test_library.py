@@ -1,7 +1,7 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from triage.errors import Refused
+from triage.core.errors import Refused
 from triage.guidance.importing import import_guidance
 from triage.guidance.models import Entry
 

@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from tests.factories import STORY
 from triage.accounts.audit import events_about
-from triage.errors import Conflict, Refused
+from triage.core.errors import Conflict, Refused
 from triage.intake import tasks
 from triage.intake.arrival import receive
 from triage.intake.models import Group, Release, Request

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from triage.errors import Refused
+from triage.core.errors import Refused
 from triage.intake.differences import mover
 from triage.intake.drafts import Draft
 

@@ -7,7 +7,7 @@ from django.core.management import call_command
 from tests.factories import FAMILY, HOUSING, NOT_LEGAL, WORK, area, make_request
 from triage.accounts.audit import events_about
 from triage.areas.models import Area
-from triage.errors import Refused
+from triage.core.errors import Refused
 from triage.intake import release
 from triage.intake.files import read_stories
 from triage.intake.importing import import_requests

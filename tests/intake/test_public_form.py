@@ -7,11 +7,11 @@ from django.db import OperationalError, connection
 from django.test import Client
 from playwright.sync_api import expect
 
-from reporting.demo.public import fill
 from triage.intake.models import Group, PublicForm, Request
 from triage.intake.public import receipts
 from triage.intake.public.limit import Limit
 from triage.intake.views import asking
+from triage.service.demo.public import fill
 
 STORY = "My ex took my car & says <he> will\nhurt me if I call anyone."
 ANSWERS = {"key": "one", "text": STORY, "phone": "0491 570 156", "safe_channels": ["text"]}

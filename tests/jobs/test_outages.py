@@ -15,7 +15,7 @@ from kombu import Connection
 from benchmarks.servers import Redis
 from tests.factories import STORY
 from triage import celery
-from triage.jobs import housekeeping, outages, running
+from triage.jobs import housekeeping, running
 from triage.jobs.models import MAX_ATTEMPTS, Job, Queue, State
 
 BROKER_FILE = Path(settings.HOME, "broker.sqlite3")
@@ -23,7 +23,7 @@ BROKER_FILE = Path(settings.HOME, "broker.sqlite3")
 
 @pytest.fixture(autouse=True)
 def _no_waiting(monkeypatch):
-    monkeypatch.setattr(outages, "SECONDS_BETWEEN_TRIES", 0)
+    monkeypatch.setattr("triage.core.database.SECONDS_BETWEEN_TRIES", 0)
     monkeypatch.setattr(celery, "_nudge_failed_at", -float("inf"))
 
 

@@ -5,11 +5,11 @@ import pytest
 from django.utils import timezone
 
 from tests.factories import STORY, make_user
-from triage.errors import Refused
+from triage.core.errors import Refused
+from triage.core.logs import Formatter
 from triage.jobs import housekeeping, running
 from triage.jobs.models import MAX_ATTEMPTS, Job, Queue, State, Worker
-from triage.jobs.registry import More
-from triage.logs import Formatter
+from triage.jobs.registry import Continue
 
 pytestmark = pytest.mark.django_db
 
@@ -115,7 +115,7 @@ def test_a_job_with_more_to_do_goes_back_without_using_up_attempts(declare, run_
     def work(progress):
         turns.append(1)
         if len(turns) <= MAX_ATTEMPTS:
-            raise More
+            raise Continue
 
     job = declare(work).start()
     assert (ran(job).state, job.attempts) == (State.QUEUED, 0)

@@ -9,9 +9,9 @@ from tests.factories import (
     make_labelled,
     sample_stories,
 )
+from triage.core.progress import silent
 from triage.learning import training
 from triage.learning.models import ModelVersion
-from triage.nlp.interface import silent
 
 
 @pytest.fixture

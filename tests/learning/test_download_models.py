@@ -3,8 +3,8 @@ from io import StringIO
 import pytest
 from django.core.management import call_command
 
+from triage.core.errors import ModelError
 from triage.learning.serving import active_version
-from triage.nlp.recipes import ModelError
 
 
 def test_every_model_is_tried_and_one_that_cannot_be_had_fails_it(db, settings, tmp_path):

@@ -3,7 +3,7 @@ import pytest
 from django.utils import timezone
 
 from tests.factories import HOUSING, WORK, area, keep_areas, make_labelled
-from triage.errors import Refused
+from triage.core.errors import Refused
 from triage.intake.models import Group, Labels
 from triage.learning import gate
 from triage.learning.evaluation import store_predictions

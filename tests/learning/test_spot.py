@@ -7,7 +7,7 @@ from triage.areas.models import Area
 from triage.intake.models import Request
 from triage.learning.models import Embedding, ModelVersion
 from triage.learning.spot import bounds
-from triage.nlp.tiers import Tally
+from triage.nlp.evaluation.tiers import Tally
 
 NESTED, TERMINAL = "/v0/entities-nested/", "/v0/entities-terminal/"
 # What docassemble-spot sends. It reads the first label's name and id.

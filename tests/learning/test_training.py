@@ -5,6 +5,7 @@ import pytest
 from django.core.files.storage import default_storage
 
 from tests.factories import HOUSING, WORK, area, make_labelled, make_released, make_request
+from triage.core.errors import ModelError
 from triage.intake.models import Labels, Release, Request
 from triage.intake.release import set_consent
 from triage.intake.signals import text_corrected
@@ -13,7 +14,6 @@ from triage.learning.data import Labelled
 from triage.learning.held_out import HeldOut
 from triage.learning.models import Embedding, ModelVersion, Retraining
 from triage.learning.withdrawal import withdraw
-from triage.nlp.recipes import ModelError
 
 
 def test_a_run_records_its_data_and_out_of_fold_predictions(labelled, train):

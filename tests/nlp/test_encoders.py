@@ -6,10 +6,10 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
+from triage.core.errors import ModelError
 from triage.nlp.encoders import Encoder, open_encoder, unit, with_onnx
 from triage.nlp.encoders.cutting import even_cuts, part_starts
 from triage.nlp.interface import MemoryCache
-from triage.nlp.recipes import ModelError
 
 SMALL = "sentence-transformers/all-MiniLM-L6-v2"
 TEXTS = ["My landlord kept the bond.", "I was sacked by text after asking about my unpaid wages."]

@@ -7,10 +7,10 @@ from importlib.resources import files
 import numpy as np
 import pytest
 
+from triage.core.errors import ModelError
 from triage.nlp import recipes
+from triage.nlp.evaluation.metrics import count
 from triage.nlp.interface import AreaSpec, MemoryCache, TrainingData, Workspace
-from triage.nlp.metrics import count
-from triage.nlp.recipes import ModelError
 
 SETTINGS = {"encoder": "sentence-transformers/all-MiniLM-L6-v2"}
 CACHE = MemoryCache()

@@ -1,8 +1,8 @@
 import pytest
 from huggingface_hub import constants
 
+from triage.core.errors import ModelError
 from triage.nlp.hub import fetch
-from triage.nlp.recipes import ModelError
 
 SMALL = "sentence-transformers/all-MiniLM-L6-v2"
 

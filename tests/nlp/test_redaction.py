@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import pytest
 
-from triage.nlp.recipes import ModelError
+from triage.core.errors import ModelError
 from triage.nlp.redaction.redactor import LONGEST_TEXT, Redactor
 from triage.nlp.redaction.spans import replace
 

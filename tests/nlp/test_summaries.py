@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from triage.core.errors import ModelError
 from triage.nlp.interface import MemoryCache
-from triage.nlp.recipes import ModelError
 from triage.nlp.summaries import PAPER_MODEL, Summariser, faithful_sentences
 from triage.nlp.summaries.writer import Writer, open_writer
 

@@ -14,21 +14,15 @@ from django.db import connection
 from annotation import rulings, summary
 from annotation.importing import import_annotations
 from annotation.models import Policy
-from reporting import demo
-from reporting.demo import desk, public
-from reporting.demo.sign_in import person
 from reporting.experiments import tasks as experiments
 from reporting.experiments.models import Experiment
-from reporting.privacy import erasing
-from reporting.privacy.backup import rows
-from reporting.privacy.backup.writing import back_up
-from reporting.privacy.models import Retention
 from reporting.tasks import start_comparison
 from tests.factories import NOT_LEGAL, PASSWORD, area, keep_areas, make_user, sample_stories
 from triage.accounts.invitations import issue_links
 from triage.accounts.models import SignInPolicy, Token
 from triage.areas.models import Area
-from triage.commands import prepare
+from triage.core.commands import prepare
+from triage.core.progress import silent
 from triage.desk import reviewing
 from triage.desk.handoff import attachments
 from triage.desk.related import conflicts
@@ -43,7 +37,13 @@ from triage.learning import gate
 from triage.learning.models import Embedding, ModelVersion, Retraining, TierSettings
 from triage.learning.serving import Classifier
 from triage.learning.training import train_now
-from triage.nlp.interface import silent
+from triage.service import demo
+from triage.service.backup import rows
+from triage.service.backup.writing import back_up
+from triage.service.demo import desk, public
+from triage.service.demo.sign_in import person
+from triage.service.privacy import erasing
+from triage.service.privacy.models import Retention
 from triage.tables import jsonl_chunks
 
 HERE = Path(__file__).parent

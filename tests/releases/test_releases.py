@@ -13,16 +13,17 @@ from django.apps import apps
 from django.core.files.storage import default_storage
 from rest_framework.test import APIClient
 
-from reporting.privacy.backup import rows
-from reporting.privacy.backup.restoring import restore
 from tests.factories import area
 from triage.accounts.models import User
+from triage.core import errors
 from triage.desk import search
 from triage.intake.models import Request
 from triage.learning import storage
 from triage.learning.models import ModelVersion
 from triage.learning.serving import Classifier
 from triage.nlp import recipes
+from triage.service.backup import rows
+from triage.service.backup.restoring import restore
 
 RELEASES = sorted(file.parent for file in Path(__file__).parent.glob("*/expected.json"))
 # The encoder ran in 8 bits. In a GPU's 16, or in 32, a probability moves by up to 0.04.
@@ -89,5 +90,5 @@ def test_a_model_file_from_a_newer_release_is_refused(recipe):
     Path(default_storage.location).mkdir()
     with ZipFile(default_storage.path("newer.zip"), "w") as archive:
         archive.writestr(recipes.MANIFEST, json.dumps(manifest))
-    with pytest.raises(recipes.ModelError, match="made by a newer legal-triage"):
+    with pytest.raises(errors.ModelError, match="made by a newer legal-triage"):
         storage.load("newer.zip")

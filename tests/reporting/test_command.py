@@ -5,7 +5,7 @@ import pytest
 from django.core.management import call_command
 
 from tests.reporting.steps import SENIORS, biased_service, by_name, make_measured
-from triage.errors import Refused
+from triage.core.errors import Refused
 from triage.intake.models import Group
 
 

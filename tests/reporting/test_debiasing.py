@@ -11,7 +11,6 @@ from playwright.sync_api import expect
 
 from reporting import comparing, computing, debiasing, tasks
 from reporting.models import Comparison
-from reporting.privacy.consent import unlearn
 from tests.factories import (
     FAMILY,
     HOUSING,
@@ -22,15 +21,16 @@ from tests.factories import (
     sample_stories,
 )
 from tests.reporting.steps import FIRST_NATIONS, SENIORS, TENANTS
-from triage.errors import Refused
+from triage.core.errors import ModelError, Refused
+from triage.core.progress import silent
 from triage.intake.models import Group, Labels
 from triage.jobs.models import Job
 from triage.learning import storage, summaries, training
 from triage.learning.models import ModelVersion
 from triage.nlp import recipes
 from triage.nlp.debiasing import reweight
-from triage.nlp.interface import MemoryCache, silent
-from triage.nlp.recipes import ModelError
+from triage.nlp.interface import MemoryCache
+from triage.service.privacy.consent import unlearn
 
 PAGE = "/reports/debiasing/"
 STORIES = MemoryCache()

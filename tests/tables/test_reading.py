@@ -8,7 +8,7 @@ import zipfile
 import openpyxl
 import pytest
 
-from triage.errors import Refused
+from triage.core.errors import Refused
 from triage.tables import BadRows, limits, read_table
 
 STORY = 'My fiancé won’t pay; the rent, "again"\r\nor the bills\nor a|b'

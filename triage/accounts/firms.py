@@ -12,8 +12,8 @@ from triage.accounts.invitations import Invitation, issue_links
 from triage.accounts.models import Role, User
 from triage.accounts.people import add_people
 from triage.accounts.uploads import first_error, match_columns
-from triage.batches import batched
-from triage.errors import Refused
+from triage.core.batches import batched
+from triage.core.errors import Refused
 from triage.tables import Row, Table, fold, read_table
 
 MAX_PEOPLE = 5000

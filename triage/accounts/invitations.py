@@ -14,8 +14,8 @@ from django.utils import timezone
 
 from triage.accounts import audit
 from triage.accounts.models import Link, Role, User, digest
-from triage.batches import batched
-from triage.errors import Conflict, Refused
+from triage.core.batches import batched
+from triage.core.errors import Conflict, Refused
 
 INVITATION_LIFE = timedelta(days=14)
 # Shorter, because these open an account that is already in use, or one with every role.

@@ -12,7 +12,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from triage.singleton import Singleton
+from triage.core.database import Singleton
 
 
 class Role(models.TextChoices):

@@ -3,11 +3,15 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from django.db import IntegrityError, transaction
+from django.dispatch import Signal
 
 from triage.accounts import audit
 from triage.accounts.audit import Action
 from triage.accounts.models import Link, Role, User
-from triage.errors import Conflict, Refused
+from triage.core.errors import Conflict, Refused
+
+# With `person`, inside the transaction that changed their roles or deactivated them.
+access_changed = Signal()
 
 # For each field that can be edited, its name in the audit trail.
 _DETAILS = {
@@ -60,6 +64,7 @@ def change_roles(person: User, roles: Collection[str], by: User | None) -> None:
     person.set_roles(roles)
     person.save(update_fields=[f"is_{role}" for role in Role.values])
     audit.record(by, Action.CHANGED, f"Roles: {_roles(person)} (was {before})", about=person)
+    access_changed.send(User, person=person)
 
 
 @transaction.atomic
@@ -72,6 +77,7 @@ def deactivate(person: User, by: User | None) -> None:
     person.tokens.all().delete()
     Link.objects.filter(user=person).delete()
     audit.record(by, Action.CHANGED, "Deactivated", about=person)
+    access_changed.send(User, person=person)
 
 
 @transaction.atomic

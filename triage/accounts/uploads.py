@@ -8,7 +8,7 @@ from typing import Any
 
 from django import forms
 
-from triage.errors import Refused
+from triage.core.errors import Refused
 from triage.tables import Table, fold
 
 MAX_MEGABYTES = 10

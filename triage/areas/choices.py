@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from triage.areas.models import Area
-from triage.errors import Refused
+from triage.core.errors import Refused
 
 
 def check_together(areas: Collection[Area]) -> None:

@@ -10,7 +10,7 @@ from triage.accounts import audit
 from triage.accounts.audit import Action
 from triage.accounts.models import User
 from triage.areas.models import Area
-from triage.errors import Conflict, Refused
+from triage.core.errors import Conflict, Refused
 from triage.tables import fold
 
 MAX_AREAS = 500

@@ -9,7 +9,7 @@ from triage.accounts.uploads import first_error, match_columns
 from triage.areas.editing import MAX_AREAS, Fields
 from triage.areas.forms import FIELDS, AreaForm
 from triage.areas.models import Area
-from triage.errors import Refused
+from triage.core.errors import Refused
 from triage.tables import Row, csv_chunks, fold, read_table, yes_or_no
 from triage.tables.writing import defused
 

@@ -16,9 +16,9 @@ from triage.areas import editing
 from triage.areas.files import AreaFile, areas_csv, read_areas
 from triage.areas.forms import FIELDS, MAX_EXAMPLES, AreaForm
 from triage.areas.models import Area
-from triage.errors import Conflict, Refused
-from triage.replies import as_file
+from triage.core.errors import Conflict, Refused
 from triage.tables import FORMATS
+from triage.web.responses import as_file
 
 PREVIEW_SECONDS = 3600
 

@@ -6,7 +6,7 @@ class DeskConfig(AppConfig):
     name = "triage.desk"
 
     def ready(self) -> None:
-        from triage.accounts.models import User
+        from triage.accounts.people import access_changed
         from triage.desk import cases
         from triage.desk.handoff import matters
         from triage.desk.screening import rules, words
@@ -15,6 +15,6 @@ class DeskConfig(AppConfig):
 
         # These apps sit below the desk, so they cannot call it.
         post_save.connect(words.on_arrival, sender=Request)
-        post_save.connect(matters.on_person_saved, sender=User)
+        access_changed.connect(matters.take_back_if_gone)
         usability_changed.connect(cases.follow_labels)
         post_migrate.connect(rules.add_default_limits, sender=self)

@@ -13,9 +13,9 @@ from django.utils import timezone
 
 from triage.accounts import audit
 from triage.accounts.models import User
+from triage.core.errors import Conflict
 from triage.desk.models import Case, Deadline, Event, Flag, Rank, Stage
 from triage.desk.models.cases import OPEN_STAGES
-from triage.errors import Conflict
 from triage.intake.models import Request
 
 # A threat to someone's life comes before a threat to their home or liberty.

@@ -1,13 +1,10 @@
 from dataclasses import asdict
-from datetime import date
 from typing import Any
 
 from django import forms
 from django.core import signing
-from django.core.validators import MaxValueValidator, MinValueValidator
 
 from triage.areas.models import Area
-from triage.desk import periods
 from triage.desk.models import DeadlineRules, Service, TimeLimit
 from triage.desk.models.cases import MAX_NOTE_LENGTH
 from triage.desk.reviewing import Shown
@@ -81,25 +78,3 @@ class ServiceForm(forms.ModelForm):
         self.fields["areas"].queryset = Area.objects.current().brief()  # type: ignore[attr-defined]
         if not self.instance.pk:
             del self.fields["retired"]
-
-
-def _day(label: str) -> forms.DateField:
-    return forms.DateField(
-        label=label,
-        required=False,
-        input_formats=["%Y-%m-%d"],
-        widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"),
-        validators=[MinValueValidator(date(1990, 1, 1)), MaxValueValidator(date(2100, 1, 1))],
-    )
-
-
-class PeriodForm(forms.Form):
-    first = _day("Received from")
-    last = _day("To")
-
-    def __init__(self, query: Any) -> None:
-        super().__init__({name: query.get(name) or day for name, day in periods.usual().items()})
-
-    def clean(self) -> None:
-        if not self.errors and self.cleaned_data["first"] > self.cleaned_data["last"]:
-            raise forms.ValidationError("The first day comes after the last.")

@@ -13,8 +13,7 @@ from triage.areas.models import Area
 from triage.desk import search
 from triage.desk.models import Case, Deadline, Flag, Matter, Review, Stage
 from triage.desk.models.cases import OPEN_STAGES, QUEUE_ORDER
-from triage.desk.related.others import EXCERPT, shortened, standing
-from triage.desk.related.similar import decided_areas
+from triage.desk.related.others import EXCERPT, decided_areas, shortened, standing
 from triage.intake.models import Request
 from triage.learning.models import Suggestion
 from triage.nlp.screening import KINDS

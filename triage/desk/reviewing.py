@@ -10,10 +10,10 @@ from django.utils import timezone
 from triage.accounts.models import AuditEvent, User
 from triage.areas.choices import check_together
 from triage.areas.models import Area
+from triage.core.errors import Conflict
 from triage.desk import cases
 from triage.desk.models import Case, Review, Stage
 from triage.desk.models.cases import QUEUE_ORDER
-from triage.errors import Conflict
 from triage.intake.models import Request
 from triage.learning import decisions
 from triage.learning.models import Suggestion

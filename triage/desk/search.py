@@ -34,7 +34,7 @@ def matching(query: str) -> RawSQL | list[int]:
     return RawSQL("SELECT rowid FROM desk_search(%s)", [" ".join(f'"{word}"' for word in words)])
 
 
-def rebuild() -> None:
+def clear() -> None:
     """Empty SQLite's index, which would otherwise keep the words of deleted requests.
 
     A worker, or else the next search, fills it again from the requests that remain.

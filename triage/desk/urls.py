@@ -1,6 +1,6 @@
 from django.urls import path
 
-from triage.desk.views import directory, matters, operations, queue, review
+from triage.desk.views import directory, matters, queue, review
 
 app_name = "desk"
 urlpatterns = [
@@ -20,6 +20,4 @@ urlpatterns = [
     path("referrals/", directory.services, name="services"),
     path("referrals/add/", directory.service, name="add-service"),
     path("referrals/<int:pk>/", directory.service, name="service"),
-    path("operations/", operations.operations, name="operations"),
-    path("operations/<slug:table>.csv", operations.export, name="operations-csv"),
 ]

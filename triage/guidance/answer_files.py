@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 from django.conf import settings
 
-from triage.errors import Refused
+from triage.core.errors import Refused
 from triage.nlp.answers.candidates import Candidates
 from triage.tables import Row, read_table, yes_or_no
 

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from triage.accounts import audit
 from triage.accounts.models import User
-from triage.errors import Refused
+from triage.core.errors import Refused
 from triage.guidance.models import MAX_ENTRIES, Entry
 from triage.tables import Row, fold, read_table, yes_or_no
 

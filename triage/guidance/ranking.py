@@ -5,12 +5,12 @@ from datetime import datetime
 
 from django.conf import settings
 
+from triage.core.progress import Progress
 from triage.guidance.models import Entry, Reading
 from triage.guidance.readings import library_changed_at
 from triage.learning.embeddings import StoredEmbeddings
 from triage.nlp.answers import library
 from triage.nlp.encoders import open_encoder
-from triage.nlp.interface import Progress
 
 
 @dataclass(frozen=True)

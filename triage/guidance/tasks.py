@@ -4,13 +4,13 @@ from typing import Any
 from django.conf import settings
 from django.db.models import QuerySet
 
+from triage.core.progress import Progress
 from triage.guidance import readings
 from triage.guidance.models import Reading
 from triage.intake.arrival import ARRIVED
 from triage.intake.models import Request
 from triage.jobs.models import Job, Queue, State
-from triage.jobs.registry import SECONDS_A_TURN, More, task
-from triage.nlp.interface import Progress
+from triage.jobs.registry import SECONDS_A_TURN, Continue, task
 from triage.nlp.summaries import DEFAULT_MODEL, Summariser
 
 
@@ -19,13 +19,17 @@ def _lacking(**done: bool) -> QuerySet[Reading]:
     return Reading.objects.filter(**done).select_related("request").order_by("-asked_at")
 
 
-@task("Ask for a new request's guidance and summary", Queue.BACKGROUND, after=ARRIVED)
+@task(
+    "guidance.ask", "Ask for a new request's guidance and summary", Queue.BACKGROUND, after=ARRIVED
+)
 def ask(progress: Progress, request_id: int) -> None:
     if request := Request.objects.filter(pk=request_id).first():
         readings.ask_for(request)
 
 
-@task("Rank guidance", Queue.BACKGROUND, due=lambda: _lacking(ranked=False).exists())
+@task(
+    "guidance.rank", "Rank guidance", Queue.BACKGROUND, due=lambda: _lacking(ranked=False).exists()
+)
 def rank(progress: Progress) -> None:
     from triage.guidance import ranking
 
@@ -35,7 +39,7 @@ def rank(progress: Progress) -> None:
         """A new library takes minutes to read. What has been read is cached for the next turn."""
         progress(stage, done, total, **detail)
         if time.monotonic() > ends and done > started.setdefault(stage, done):
-            raise More
+            raise Continue
 
     started: dict[str, int] = {}
     for done, reading in enumerate(iter(_lacking(ranked=False).first, None)):
@@ -49,7 +53,7 @@ def _summary_due() -> bool:
     return _lacking(summarised=False).exists() and not others.exists()
 
 
-@task("Summarise a long story", Queue.BACKGROUND, due=_summary_due)
+@task("guidance.summarise", "Summarise a long story", Queue.BACKGROUND, due=_summary_due)
 def summarise(progress: Progress) -> None:
     if reading := _lacking(summarised=False).first():
         summariser = Summariser(settings.SUMMARY_MODEL or DEFAULT_MODEL)

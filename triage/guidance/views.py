@@ -12,8 +12,8 @@ from triage.guidance.forms import EntryForm, SearchForm
 from triage.guidance.importing import COLUMNS, import_guidance
 from triage.guidance.models import Entry
 from triage.intake.models import Request
-from triage.replies import as_file
 from triage.tables import FORMATS, csv_chunks
+from triage.web.responses import as_file
 
 
 @allow(Role.ADMIN, Role.INTAKE)

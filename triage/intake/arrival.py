@@ -9,8 +9,8 @@ from django.utils import timezone
 
 from triage.accounts import audit
 from triage.accounts.models import User
-from triage.errors import Conflict, Refused
-from triage.intake import marks
+from triage.core.errors import Conflict, Refused
+from triage.intake import digests
 from triage.intake.models import Contact, Group, Release, Request, new_reference
 from triage.intake.signals import usability_changed
 from triage.intake.stories import id_fault, story_fault
@@ -42,7 +42,7 @@ def receive(
     """
     if fault := story_fault(text) or id_fault(reference):
         raise Refused(fault)
-    if reference and marks.erased([marks.by_id(reference, text)]):
+    if reference and digests.erased([digests.by_id(reference, text)]):
         raise Conflict("This request was erased. To add it again on purpose, give it a new id.")
     with transaction.atomic():
         request = Request(

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import regex
 
-from triage.errors import Refused
+from triage.core.errors import Refused
 from triage.intake.differences import Edit, Token, edits, plain_line_ends, tokens
 from triage.intake.models import Release, Request
 from triage.nlp.redaction.spans import PLACEHOLDER, Span, placeholders, replace

@@ -6,7 +6,7 @@ from typing import Any
 
 from triage.accounts import audit
 from triage.accounts.models import User
-from triage.batches import batched
+from triage.core.batches import batched
 from triage.intake.models import Release, Request
 
 ORIGINAL = {

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from triage.accounts import audit
 from triage.accounts.models import User
-from triage.errors import Conflict, Refused
+from triage.core.errors import Conflict, Refused
 from triage.intake.differences import mover
 from triage.intake.drafts import Draft
 from triage.intake.models import Labels, Release, Request

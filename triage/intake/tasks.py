@@ -1,20 +1,25 @@
 import time
 
+from triage.core.progress import Progress
 from triage.intake import proposals
 from triage.intake.arrival import ARRIVED
 from triage.intake.models import Upload
 from triage.jobs.models import Queue
-from triage.jobs.registry import SECONDS_A_TURN, More, task
-from triage.nlp.interface import Progress
+from triage.jobs.registry import SECONDS_A_TURN, Continue, task
 
 
-@task("De-identify a new request", Queue.BACKGROUND, after=ARRIVED)
+@task("intake.propose_for_request", "De-identify a new request", Queue.BACKGROUND, after=ARRIVED)
 def propose_for_request(progress: Progress, request_id: int) -> None:
     if request := proposals.backlog().filter(pk=request_id).first():
         proposals.propose(request)
 
 
-@task("De-identify waiting requests", Queue.BACKGROUND, due=lambda: proposals.backlog().exists())
+@task(
+    "intake.propose_for_backlog",
+    "De-identify waiting requests",
+    Queue.BACKGROUND,
+    due=lambda: proposals.backlog().exists(),
+)
 def propose_for_backlog(progress: Progress) -> None:
     left = proposals.backlog().count()
     ends = time.monotonic() + SECONDS_A_TURN
@@ -24,17 +29,22 @@ def propose_for_backlog(progress: Progress) -> None:
         if time.monotonic() >= ends:
             break
     if proposals.backlog().exists():
-        raise More
+        raise Continue
 
 
-@task("Import requests", Queue.BACKGROUND)
+@task("intake.import_upload", "Import requests", Queue.BACKGROUND)
 def import_upload(progress: Progress, upload_id: int) -> None:
     from triage.intake import uploads
 
     uploads.run(Upload.objects.get(pk=upload_id), progress)
 
 
-@task("Delete old uploads", Queue.BACKGROUND, due=lambda: Upload.objects.stale().exists())
+@task(
+    "intake.delete_old_uploads",
+    "Delete old uploads",
+    Queue.BACKGROUND,
+    due=lambda: Upload.objects.stale().exists(),
+)
 def delete_old_uploads(progress: Progress) -> None:
     from triage.intake import uploads
 

@@ -15,12 +15,12 @@ from django.core.files.storage import FileSystemStorage, default_storage
 from django.utils.text import Truncator
 
 from triage.accounts.models import User
-from triage.errors import Refused
-from triage.intake import marks
+from triage.core.errors import Refused
+from triage.core.progress import Progress
+from triage.intake import digests
 from triage.intake.importing import import_requests
 from triage.intake.importing.plan import Plan
 from triage.intake.models import Upload
-from triage.nlp.interface import Progress
 from triage.tables import BadRows, Row, read_table, yes_or_no
 
 # The preview is made while the person waits. The command takes larger files.
@@ -105,7 +105,9 @@ def discard_holding(stories: Container[str]) -> int:
 def _may_hold(upload: Upload, stories: Container[str]) -> bool:
     try:
         with _on_disk(upload) as path:
-            return any(marks.by_words(row["text"]) in stories for row in read_table(path, ["text"]))
+            return any(
+                digests.by_words(row["text"]) in stories for row in read_table(path, ["text"])
+            )
     except (Refused, FileNotFoundError):
         return True
 

@@ -12,6 +12,7 @@ from django.db import connection
 from django.db.models import Q
 from django.utils import timezone
 
+from triage.core.database import OUTAGE
 from triage.jobs import running
 from triage.jobs.models import (
     HEARTBEAT,
@@ -23,7 +24,6 @@ from triage.jobs.models import (
     State,
     Worker,
 )
-from triage.jobs.outages import OUTAGE
 from triage.jobs.registry import TASKS
 
 logger = logging.getLogger(__name__)

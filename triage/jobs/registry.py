@@ -11,17 +11,17 @@ from triage.accounts.models import User
 from triage.jobs.models import Job, Queue, State
 
 TASKS: dict[str, "Task"] = {}
-# How long a backlog works before it raises `More`.
+# How long a backlog works before it raises `Continue`.
 SECONDS_A_TURN = 5
 
 
-class More(BaseException):
+class Continue(BaseException):
     """Raised by a task with more to do, to let other jobs in its queue have a turn first."""
 
 
 @dataclass(frozen=True)
 class Task:
-    """A function of a `Progress` and some ids.
+    """A function of a `Progress` and some ids. Jobs store its `name`, so that must not change.
 
     It runs again if its worker is killed, so it must be safe to repeat. `due` is asked every few
     seconds, and a true answer starts the task, without arguments, unless it is already open.
@@ -30,16 +30,13 @@ class Task:
     """
 
     function: Callable[..., None]
+    name: str
     title: str
     queue: Queue
     due: Callable[[], bool] | None = None
     after: str | None = None
     warm_up: Callable[[], object] | None = None
     last: bool = False
-
-    @property
-    def name(self) -> str:
-        return f"{self.function.__module__}.{self.function.__name__}"
 
     def start(self, by: User | None = None, **arguments: Any) -> Job:
         """Queue a job. It is sent when the current transaction commits."""
@@ -66,9 +63,11 @@ class Task:
         return job
 
 
-def task(title: str, queue: Queue, **triggers: Any) -> Callable[[Callable[..., None]], Task]:
+def task(
+    name: str, title: str, queue: Queue, **triggers: Any
+) -> Callable[[Callable[..., None]], Task]:
     def register(function: Callable[..., None]) -> Task:
-        declared = Task(function, title, queue, **triggers)
+        declared = Task(function, name, title, queue, **triggers)
         TASKS[declared.name] = declared
         return declared
 

@@ -14,11 +14,10 @@ from django.db.models import F
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from triage.errors import Refused
+from triage.core.database import OUTAGE, retry_during_outage
+from triage.core.errors import ModelError, Refused
 from triage.jobs.models import MAX_ATTEMPTS, Job, JobQuerySet, State
-from triage.jobs.outages import OUTAGE, outlast
-from triage.jobs.registry import TASKS, More, send
-from triage.nlp.recipes import ModelError
+from triage.jobs.registry import TASKS, Continue, send
 
 logger = logging.getLogger(__name__)
 
@@ -57,7 +56,7 @@ class Run:
 
     def __call__(self, stage: str, done: int, total: int, **detail: Any) -> None:
         if stopping.is_set():
-            raise More
+            raise Continue
         new_stage = stage != self._latest.get("stage")
         self._detail.update(detail)
         self._latest = {"stage": stage, "done": done, "total": total, "detail": self._detail}
@@ -105,7 +104,7 @@ def run_next(queue: str) -> None:
     ahead = line.exclude(task__in=[task.name for task in TASKS.values() if task.last])
     with busy:
         while not stopping.is_set():
-            job_id = outlast(lambda: ahead.first() or line.first(), stopping)
+            job_id = retry_during_outage(lambda: ahead.first() or line.first(), stopping)
             if job_id is None or run(job_id):
                 return
 
@@ -113,12 +112,12 @@ def run_next(queue: str) -> None:
 def run(job_id: int) -> bool:
     """Run the job. False if another worker has it or it has ended."""
     attempt = Run(job_id)
-    job = outlast(attempt.begin, stopping)
+    job = retry_during_outage(attempt.begin, stopping)
     if job is None:
         return False
     current.add(attempt)
     try:
-        outlast(_work(attempt, job), stopping)
+        retry_during_outage(_work(attempt, job), stopping)
     finally:
         current.discard(attempt)
     return True
@@ -128,7 +127,7 @@ def _work(attempt: Run, job: Job) -> Callable[[], None]:
     """Do the job's task, and return the step that records how it went."""
     try:
         TASKS[job.task].function(attempt, **job.arguments)
-    except More:
+    except Continue:
         return partial(attempt.give_way, job)
     except Stopped:
         return partial(attempt.end, State.CANCELLED)

@@ -8,7 +8,7 @@ from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
 from triage.jobs import registry
 from triage.jobs.models import Job, State, Worker
-from triage.replies import go_back
+from triage.web.responses import go_back
 
 
 class StateForm(forms.Form):

@@ -8,7 +8,7 @@ from pathlib import Path
 from django.db import transaction
 from safetensors.numpy import load_file
 
-from triage.batches import batched
+from triage.core.batches import batched
 from triage.intake.models import Request
 from triage.learning.models import Embedding
 

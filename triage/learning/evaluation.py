@@ -5,16 +5,17 @@ from dataclasses import asdict
 
 from django.db import transaction
 
-from triage.batches import batched
+from triage.core.batches import batched
+from triage.core.progress import Progress
 from triage.intake.models import Release, Request
 from triage.learning import storage
 from triage.learning.data import Labelled
 from triage.learning.embeddings import StoredEmbeddings
 from triage.learning.held_out import HeldOut, pack
 from triage.learning.models import ModelVersion, Prediction
-from triage.nlp import metrics
-from triage.nlp.folds import families
-from triage.nlp.interface import Matrix, Progress
+from triage.nlp.evaluation import metrics
+from triage.nlp.evaluation.folds import families
+from triage.nlp.interface import Matrix
 
 
 def store_predictions(

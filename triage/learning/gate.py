@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 from triage.accounts import audit
 from triage.accounts.models import User
 from triage.areas.models import Area
-from triage.errors import Refused
+from triage.core.errors import Refused
+from triage.core.progress import Progress, silent
 from triage.intake.models import Group, Request
 from triage.learning.data import Labelled
 from triage.learning.evaluation import evaluate, predict_unseen
 from triage.learning.held_out import HeldOut
 from triage.learning.models import Activation, ModelVersion
-from triage.nlp import metrics
-from triage.nlp.interface import Progress, silent
+from triage.nlp.evaluation import metrics
 
 # A few requests cannot prove even a large loss, so one beyond this is refused without proof.
 TOLERATED_LOSS = 0.01

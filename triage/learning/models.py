@@ -6,9 +6,9 @@ from django.utils import timezone
 
 from triage.accounts.models import User
 from triage.areas.models import Area
+from triage.core.database import Singleton
 from triage.intake.models import Request, Scheme
 from triage.jobs.models import Job
-from triage.singleton import Singleton
 
 
 class VersionQuerySet(models.QuerySet["ModelVersion"]):

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from triage.areas.models import Area
+from triage.core.locks import named_lock
+from triage.core.progress import Progress, silent
 from triage.learning import gate, storage, training
 from triage.learning.models import ModelVersion
-from triage.locks import alone
-from triage.nlp.interface import EmbeddingCache, Matrix, MemoryCache, Progress, silent, suggest
+from triage.nlp.interface import EmbeddingCache, Matrix, MemoryCache, suggest
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ def _starter(areas: list[Area], progress: Progress) -> ModelVersion:
     )
     if found := made.first():
         return found
-    with alone("starter"):
+    with named_lock("starter"):
         # Left by a process that was killed while it held this lock.
         ModelVersion.objects.filter(starter=True, trained_at=None).delete()
         return made.first() or training.train_now(ModelVersion(starter=True), progress)

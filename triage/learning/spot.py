@@ -14,8 +14,8 @@ from triage.intake.arrival import receive
 from triage.intake.models import MAX_STORY_LENGTH, Request
 from triage.learning.models import ModelVersion
 from triage.learning.serving import Classification, Classifier
+from triage.nlp.evaluation.tiers import Tally, wilson
 from triage.nlp.interface import THRESHOLD
-from triage.nlp.tiers import Tally, wilson
 
 # With fewer held-out cases than this, an area counts as unmeasured.
 MEASURED_FROM = 10

@@ -10,9 +10,9 @@ from zipfile import BadZipFile, ZipFile
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
 
+from triage.core.errors import ModelError
 from triage.nlp import recipes
 from triage.nlp.interface import Model
-from triage.nlp.recipes import ModelError
 
 
 def store(name: str, recipe: str, model: Model) -> str:

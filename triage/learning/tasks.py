@@ -5,22 +5,28 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from triage.accounts.models import User
+from triage.core.progress import Progress
 from triage.intake.arrival import ARRIVED, JUST_ARRIVED
 from triage.intake.models import Request
 from triage.jobs.models import OPEN, Queue
-from triage.jobs.registry import SECONDS_A_TURN, More, task
+from triage.jobs.registry import SECONDS_A_TURN, Continue, task
 from triage.learning import gate, suggestions, training
 from triage.learning.data import usable_decisions, usable_labels
 from triage.learning.models import ModelVersion, Retraining
 from triage.learning.serving import Classifier
-from triage.nlp.interface import Progress
 
 
 def _warm_up() -> None:
     Classifier().classify(["My landlord will not return my bond."])
 
 
-@task("Suggest areas for a new request", Queue.SUGGESTIONS, after=ARRIVED, warm_up=_warm_up)
+@task(
+    "learning.suggest",
+    "Suggest areas for a new request",
+    Queue.SUGGESTIONS,
+    after=ARRIVED,
+    warm_up=_warm_up,
+)
 def suggest(progress: Progress, request_id: int) -> None:
     if requests := list(Request.objects.filter(pk=request_id, suggestion__isnull=True)):
         suggestions.score(requests, Classifier(progress))
@@ -30,7 +36,12 @@ def _backlog_due() -> bool:
     return suggestions.unscored().filter(created_at__lt=timezone.now() - JUST_ARRIVED).exists()
 
 
-@task("Suggest areas for waiting requests", Queue.BACKGROUND, due=_backlog_due)
+@task(
+    "learning.suggest_backlog",
+    "Suggest areas for waiting requests",
+    Queue.BACKGROUND,
+    due=_backlog_due,
+)
 def suggest_backlog(progress: Progress) -> None:
     """For imports, and for whatever arrived while the model was down."""
     _take_a_turn(suggestions.unscored(), progress)
@@ -42,7 +53,7 @@ def _rescoring_due() -> bool:
     return suggestions.waiting().filter(suggestion__version__in=replaced).order_by().exists()
 
 
-@task("Score waiting requests again", Queue.BACKGROUND, due=_rescoring_due)
+@task("learning.rescore", "Score waiting requests again", Queue.BACKGROUND, due=_rescoring_due)
 def rescore(progress: Progress) -> None:
     _take_a_turn(suggestions.outdated(), progress)
 
@@ -55,10 +66,10 @@ def _take_a_turn(pending: QuerySet[Request], progress: Progress) -> None:
         suggestions.score(batch, classifier)
         left -= len(batch)
         if time.monotonic() - started > SECONDS_A_TURN:
-            raise More
+            raise Continue
 
 
-@task("Train a model", Queue.TRAINING)
+@task("learning.train", "Train a model", Queue.TRAINING)
 def train(progress: Progress, version_id: int) -> None:
     version = ModelVersion.objects.get(pk=version_id)
     if version.trained_at is None:
@@ -80,7 +91,7 @@ def start_training(version: ModelVersion) -> ModelVersion:
     return version
 
 
-@task("Compare a model with the active one", Queue.BACKGROUND)
+@task("learning.activate", "Compare a model with the active one", Queue.BACKGROUND)
 def activate(progress: Progress, version_id: int, by_id: int) -> None:
     version = ModelVersion.objects.get(pk=version_id)
     if not version.active:
@@ -102,7 +113,7 @@ def _retraining_due() -> bool:
     return new_labels() >= needed
 
 
-@task("Start retraining", Queue.TRAINING, due=_retraining_due)
+@task("learning.retrain", "Start retraining", Queue.TRAINING, due=_retraining_due)
 def retrain(progress: Progress) -> None:
     """Train the way that the active version was trained."""
     if _retraining_due():

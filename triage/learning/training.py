@@ -18,7 +18,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from triage.areas.models import Area
-from triage.errors import Refused
+from triage.core.errors import Refused
+from triage.core.progress import Progress, silent
 from triage.intake.models import Group
 from triage.learning import storage
 from triage.learning.data import Labelled, unlabelled_texts
@@ -28,7 +29,7 @@ from triage.learning.gate import memberships
 from triage.learning.models import ModelVersion
 from triage.learning.withdrawal import mark_withdrawn_during_training
 from triage.nlp import debiasing, recipes
-from triage.nlp.interface import Progress, TrainingData, Workspace, silent
+from triage.nlp.interface import TrainingData, Workspace
 
 LIBRARIES = ("legal-triage", "torch", "transformers", "tokenizers", "onnxruntime", "numpy")
 KEEP_CHECKPOINTS = 7 * 24 * 3600

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from triage.learning.models import ModelVersion, TierSettings
-from triage.nlp.tiers import WEAK_TIERS, Tally, TierRules
+from triage.nlp.evaluation.tiers import WEAK_TIERS, Tally, TierRules
 
 
 @dataclass(frozen=True)

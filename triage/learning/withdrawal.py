@@ -5,7 +5,7 @@ from collections.abc import Collection
 from django.db import transaction
 from django.db.models import Count, F
 
-from triage.batches import batched
+from triage.core.batches import batched
 from triage.learning.models import Embedding, ModelVersion, Prediction
 
 

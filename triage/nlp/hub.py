@@ -4,7 +4,7 @@ from pathlib import Path
 
 from huggingface_hub import snapshot_download
 
-from triage.nlp.recipes import ModelError
+from triage.core.errors import ModelError
 
 # Leaves out pickled weights, code, and the copies for other runtimes that double a download.
 _FILES = [

@@ -8,6 +8,8 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from triage.core.progress import Progress, silent
+
 Matrix = NDArray[np.floating[Any]]
 
 THRESHOLD = 0.5
@@ -61,19 +63,6 @@ class MemoryCache:
 
     def put(self, key: str, texts: Sequence[str], values: Sequence[bytes]) -> None:
         self.values.update(zip(((key, text) for text in texts), values, strict=True))
-
-
-class Progress(Protocol):
-    """Told often how long work is going. It stops the work by raising.
-
-    `detail` is JSON for a page to show, such as `device` and `losses`.
-    """
-
-    def __call__(self, stage: str, done: int, total: int, **detail: Any) -> None: ...
-
-
-def silent(stage: str, done: int, total: int, **detail: Any) -> None:
-    """The `Progress` for when nobody is watching."""
 
 
 @dataclass

@@ -11,15 +11,12 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from triage.core.errors import ModelError
 from triage.nlp.interface import Model, Trained, TrainingData, Workspace
 
 RECIPES = ("fast", "bert")
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
-
-
-class ModelError(Exception):
-    """A model cannot be fetched, trained or opened. The message is safe to show."""
 
 
 def train(

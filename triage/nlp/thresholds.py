@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from triage.nlp.evaluation.metrics import count
 from triage.nlp.interface import THRESHOLD, Matrix
-from triage.nlp.metrics import count
 
 # Nearest the usual threshold first, so that it wins a tie.
 _CANDIDATES = np.array(sorted(np.arange(1, 20) / 20, key=lambda value: abs(value - THRESHOLD)))

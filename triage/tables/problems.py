@@ -1,6 +1,6 @@
 """What can be wrong with a table. No message quotes a cell that might hold a story."""
 
-from triage.errors import Refused
+from triage.core.errors import Refused
 from triage.tables import limits
 
 LISTED = 50

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from triage.errors import Refused
+from triage.core.errors import Refused
 from triage.tables import headers, limits
 from triage.tables.headers import Cell, FormulaError, Source, as_field
 from triage.tables.problems import BadRows, TooManyRows, Unreadable

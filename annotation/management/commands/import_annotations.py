@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from annotation.importing import import_annotations
-from triage import commands
+from triage.core import commands
 
 
 class Command(commands.Command):

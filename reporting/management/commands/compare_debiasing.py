@@ -3,7 +3,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from reporting import debiasing
-from triage import commands
+from triage.core import commands
 from triage.intake.models import Scheme
 
 

@@ -4,8 +4,8 @@ from typing import Any
 
 from reporting import exports
 from reporting.tables import COLUMNS
-from triage import commands
-from triage.errors import Refused
+from triage.core import commands
+from triage.core.errors import Refused
 from triage.learning.models import ModelVersion
 
 

@@ -3,11 +3,11 @@ import sys
 import numpy as np
 import pytest
 
+from triage.core.errors import ModelError
 from triage.nlp.answers import ensemble, fusion, word_vectors
 from triage.nlp.answers.candidates import Candidates
 from triage.nlp.answers.materials import Materials
 from triage.nlp.answers.methods import PickOne, allowing_none, prepare, similarity
-from triage.nlp.recipes import ModelError
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 QUESTION = "My landlord is keeping my deposit. How do I get it back?"

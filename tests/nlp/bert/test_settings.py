@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
+from triage.core.errors import ModelError
 from triage.nlp.bert.settings import Settings
-from triage.nlp.recipes import ModelError
 
 
 @pytest.mark.parametrize(
@@ -35,6 +35,7 @@ def test_overrides_leave_the_rest_of_the_papers_preset():
 def test_what_pages_import_loads_no_model_library():
     code = (
         "import sys, triage.nlp.bert.settings, triage.nlp.devices, triage.nlp.hub, "
-        "triage.nlp.metrics; print({'torch', 'transformers', 'sklearn'} & set(sys.modules))"
+        "triage.nlp.evaluation.metrics; "
+        "print({'torch', 'transformers', 'sklearn'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from triage.core.errors import ModelError
 from triage.nlp.bert.settings import Settings
 from triage.nlp.bert.split import split
 from triage.nlp.interface import TrainingData
-from triage.nlp.recipes import ModelError
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 import torch
 
+from triage.core.errors import ModelError
 from triage.nlp import recipes
 from triage.nlp.bert import checkpoints, history
 from triage.nlp.bert.network import Network
 from triage.nlp.bert.settings import Settings
 from triage.nlp.bert.split import split
 from triage.nlp.interface import AreaSpec, Workspace
-from triage.nlp.recipes import ModelError
 
 QUICK = {"epochs": 3, "batch_size": 16, "max_length": 32, "head_learning_rate": 0.01}
 NEW_STORIES = ["The landlord wants more rent", "I was fired by my employer"]

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
+from triage.core.errors import ModelError
 from triage.nlp import debiasing
 from triage.nlp.debiasing.adversarial import adversary
 from triage.nlp.debiasing.reweight import balance
 from triage.nlp.fast.problem import Problem
-from triage.nlp.recipes import ModelError
 
 each_method = pytest.mark.parametrize("method", debiasing.METHODS)
 SIGN = 3

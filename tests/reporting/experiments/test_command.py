@@ -7,9 +7,8 @@ from django.core.management import call_command
 from transformers import AutoModel, AutoTokenizer
 
 from reporting.experiments.models import Experiment
-from triage.errors import Refused
+from triage.core.errors import ModelError, Refused
 from triage.nlp.hub import fetch
-from triage.nlp.recipes import ModelError
 
 
 def test_the_command_runs_folds_in_several_processes_and_prints_csv(cli, tmp_path, stories):

@@ -10,7 +10,7 @@ from reporting.experiments.freezing import freeze
 from reporting.experiments.models import Entry, Experiment
 from tests.factories import FAMILY, HOUSING, WORK, make_labelled, make_released
 from triage.areas.models import Area
-from triage.errors import Refused
+from triage.core.errors import Refused
 from triage.intake.models import Labels, Release, Request
 
 

@@ -5,13 +5,13 @@ import pytest
 from reporting.experiments import frozen, results, running, tasks
 from reporting.experiments.foreground import run_here
 from reporting.experiments.models import Entry, Experiment, Fold
-from triage.errors import Refused
+from triage.core.errors import Refused
+from triage.core.progress import silent
 from triage.intake.models import Request
 from triage.jobs.models import Job, Queue, State
 from triage.jobs.running import run
 from triage.learning.embeddings import StoredEmbeddings
 from triage.learning.models import Embedding
-from triage.nlp.interface import silent
 
 
 def fold_jobs():

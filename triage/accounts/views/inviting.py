@@ -17,7 +17,7 @@ from triage.accounts.invitations import Invitation, issue_links
 from triage.accounts.mail import deliver
 from triage.accounts.models import Role, User
 from triage.accounts.people import add_people
-from triage.errors import Refused
+from triage.core.errors import Refused
 from triage.tables import csv_chunks
 
 

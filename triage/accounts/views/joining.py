@@ -8,7 +8,7 @@ from django.shortcuts import render
 from triage.accounts.access import public
 from triage.accounts.forms import FirstAdminForm, JoinForm
 from triage.accounts.invitations import find_link, use_link
-from triage.errors import Conflict
+from triage.core.errors import Conflict
 
 
 @public

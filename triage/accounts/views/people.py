@@ -16,7 +16,7 @@ from triage.accounts import audit, people
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.forms import PeopleFilter, PersonForm, PolicyForm
 from triage.accounts.models import AuditEvent, Role, SignInPolicy, User
-from triage.errors import Refused
+from triage.core.errors import Refused
 
 
 @allow(Role.ADMIN)

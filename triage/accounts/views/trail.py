@@ -13,9 +13,9 @@ from django.utils.timezone import localtime
 from triage.accounts import audit
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import AuditEvent, Role, User
-from triage.batches import batched
-from triage.replies import as_file
+from triage.core.batches import batched
 from triage.tables import FORMATS, csv_chunks
+from triage.web.responses import as_file
 
 PAGE_SIZE = 50
 COLUMNS = ["event", "at", "person", "action", "detail", "about", "id"]

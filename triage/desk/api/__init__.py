@@ -26,5 +26,4 @@ urlpatterns = [
     path("services/<int:pk>/", admin.OneService.as_view(), name="api-service"),
     path("time-limits/", admin.Limits.as_view(), name="api-limits"),
     path("time-limits/<int:pk>/", admin.OneLimit.as_view(), name="api-limit"),
-    path("operations/", admin.Figures.as_view(), name="api-operations"),
 ]

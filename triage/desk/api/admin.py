@@ -1,18 +1,13 @@
 """For admins: the time limits, the directory of services, and how the service is running."""
 
-from dataclasses import asdict
 from typing import Any
 
-from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiParameter, extend_schema
-from rest_framework import exceptions, generics, serializers, views
-from rest_framework.response import Response
+from rest_framework import generics, serializers
 
 from triage.accounts.models import Role
 from triage.areas.models import Area
-from triage.desk import directory, periods
+from triage.desk import directory
 from triage.desk.api.serializers import Names
-from triage.desk.forms import PeriodForm
 from triage.desk.models import Service, TimeLimit
 
 
@@ -75,19 +70,3 @@ class Limits(LimitView, generics.ListCreateAPIView[TimeLimit]):
 
 class OneLimit(LimitView, generics.RetrieveUpdateDestroyAPIView[TimeLimit]):
     pass
-
-
-class Figures(views.APIView):
-    roles = (Role.ADMIN,)
-
-    @extend_schema(
-        parameters=[OpenApiParameter(name, OpenApiTypes.DATE) for name in PeriodForm.base_fields],
-        responses=OpenApiTypes.OBJECT,
-    )
-    def get(self, request: Any) -> Response:
-        """The operations page's tables and the live accuracy, for requests received in a period."""
-        form = PeriodForm(request.query_params)
-        if not form.is_valid():
-            raise exceptions.ValidationError(dict(form.errors))
-        figures = periods.figures(**form.cleaned_data)
-        return Response(figures | {"accuracy": asdict(figures["accuracy"])})

@@ -1,8 +1,8 @@
 """The guidance that staff choose to go with a referral."""
 
 from triage.accounts.models import User
+from triage.core.errors import Refused
 from triage.desk import cases
-from triage.errors import Refused
 from triage.guidance.models import Entry
 from triage.intake.models import Request
 

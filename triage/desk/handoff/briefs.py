@@ -7,7 +7,7 @@ from triage.accounts import audit
 from triage.accounts.models import User
 from triage.desk.handoff.matters import released_text
 from triage.desk.models import Deadline, Flag, Matter
-from triage.desk.related.similar import decided_areas
+from triage.desk.related.others import decided_areas
 
 
 @dataclass(frozen=True)

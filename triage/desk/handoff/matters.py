@@ -3,18 +3,17 @@
 Every change locks the request's case, so an answer and a withdrawal cannot both succeed.
 """
 
-from collections.abc import Collection
 from typing import Any
 
 from django.conf import settings
 from django.utils import timezone
 
 from triage.accounts.models import User
+from triage.core.errors import Conflict, Refused
 from triage.desk import cases
 from triage.desk.handoff import choosing, outcomes
 from triage.desk.models import Case, Matter, Outcome, Stage
 from triage.desk.related import conflicts, name_index
-from triage.errors import Conflict, Refused
 from triage.intake import release
 from triage.intake.drafts import Draft
 from triage.intake.models import Release, Request
@@ -140,9 +139,8 @@ def _move(matter: Matter, state: str) -> None:
     matter.save()
 
 
-def on_person_saved(instance: User, update_fields: Collection[str] | None, **_: Any) -> None:
+def take_back_if_gone(person: User, **_: Any) -> None:
     """A lawyer who leaves must not take requests out of sight."""
-    matters_here = update_fields is None or {"is_active", "is_lawyer"} & set(update_fields)
-    if matters_here and not (instance.is_active and instance.is_lawyer):
-        for matter in instance.matters.live():
+    if not (person.is_active and person.is_lawyer):
+        for matter in person.matters.live():
             withdraw(matter.request, None, "They can no longer sign in as a lawyer.")

@@ -9,8 +9,8 @@ from django.db.models import QuerySet
 from django.template.loader import render_to_string
 from django.urls import reverse
 
+from triage.core.errors import Refused
 from triage.desk.models import Event, Matter
-from triage.errors import Refused
 
 SUBJECTS = {
     Matter.State.OFFERED.value: "A matter is waiting for your answer",

@@ -3,10 +3,10 @@
 from django.utils import timezone
 
 from triage.accounts.models import User
+from triage.core.errors import Conflict, Refused
 from triage.desk import cases
 from triage.desk.models import Case, Outcome, Service, Stage
 from triage.desk.related.others import standing
-from triage.errors import Conflict, Refused
 from triage.intake.models import Request
 
 

@@ -5,8 +5,8 @@ from django.db.models import Q
 from django.utils import timezone
 
 from triage.accounts.models import User
+from triage.core.database import Singleton
 from triage.intake.models import Request
-from triage.singleton import Singleton
 
 MAX_NOTE_LENGTH = 5000
 QUEUE_ORDER = ("rank", "due", "received_at", "request_id")

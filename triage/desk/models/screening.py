@@ -5,9 +5,9 @@ from django.db import models
 from django.utils import timezone
 
 from triage.accounts.models import User
+from triage.core.database import Singleton
 from triage.intake.models import Request
 from triage.nlp import deadlines, screening
-from triage.singleton import Singleton
 
 
 class Flag(models.Model):

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 from triage.accounts import audit
 from triage.accounts.models import User
+from triage.core.errors import Refused
 from triage.desk import cases
 from triage.desk.models import Clearance, Side
 from triage.desk.related import name_index
 from triage.desk.related.others import Other, describe
-from triage.errors import Refused
 from triage.intake.models import Request
 
 SHOWN_AT_ONCE = 50

@@ -1,12 +1,13 @@
 """The little that one request's page shows of another."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from django.db.models.functions import Left
 
-from triage.desk.models import Outcome, Stage
+from triage.desk.models import Outcome, Review, Stage
 from triage.intake.models import Request
 
 EXCERPT = 180
@@ -44,3 +45,12 @@ def shortened(start: str) -> str:
 
 def standing(stage: str, outcome: str) -> str:
     return f"Closed: {Outcome(outcome).label.lower()}" if outcome else Stage(stage).label
+
+
+def decided_areas(pks: Collection[int]) -> dict[int, list[str]]:
+    areas = defaultdict(list)
+    if pks:
+        links = Review.areas.through.objects.filter(review__request__in=pks, review__latest=True)
+        for pk, name in links.order_by("pk").values_list("review__request", "area__name"):
+            areas[pk].append(name)
+    return areas

@@ -9,9 +9,9 @@ import numpy as np
 from django.db import transaction
 from django.utils import timezone
 
-from triage.batches import batched
+from triage.core.batches import batched
 from triage.desk.models import Meaning, Neighbour, Review
-from triage.desk.related.others import Other, describe
+from triage.desk.related.others import Other, decided_areas, describe
 from triage.intake.models import Request
 
 SHOWN = 3
@@ -32,15 +32,6 @@ def decided_like(request: Request) -> list[Similar]:
     pks = list(near.order_by("-likeness").values_list("other", flat=True)[:SHOWN])
     decided = decided_areas(pks)
     return [Similar(other, decided[other.pk]) for other in describe(pks)]
-
-
-def decided_areas(pks: Collection[int]) -> dict[int, list[str]]:
-    areas = defaultdict(list)
-    if pks:
-        links = Review.areas.through.objects.filter(review__request__in=pks, review__latest=True)
-        for pk, name in links.order_by("pk").values_list("review__request", "area__name"):
-            areas[pk].append(name)
-    return areas
 
 
 def compare(pks: Collection[int]) -> None:

@@ -5,9 +5,9 @@ from datetime import date
 from django.utils import timezone
 
 from triage.accounts.models import User
+from triage.core.errors import Refused
 from triage.desk import cases
 from triage.desk.models import Deadline
-from triage.errors import Refused
 from triage.intake.models import Request
 from triage.nlp.screening import KINDS
 

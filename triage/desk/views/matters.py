@@ -6,10 +6,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
+from triage.core.errors import Refused
 from triage.desk.forms import AnswerForm
 from triage.desk.handoff import briefs, matters
 from triage.desk.models import Matter
-from triage.errors import Refused
 
 DONE = {
     "accept": "Thank you. The matter is yours, and their contact details are below.",

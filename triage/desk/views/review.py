@@ -12,12 +12,12 @@ from rest_framework.exceptions import ValidationError
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
 from triage.areas.models import Area
+from triage.core.errors import Conflict, Refused
 from triage.desk import actions, dossier, evidence, reviewing
 from triage.desk.forms import ReviewForm
 from triage.desk.picker import Picker
 from triage.desk.reviewing import Shown
 from triage.desk.views.queue import filters, next_request
-from triage.errors import Conflict, Refused
 from triage.guidance.models import Entry
 from triage.intake.models import Request
 from triage.jobs.models import Queue, Worker

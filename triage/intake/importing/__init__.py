@@ -7,11 +7,11 @@ from pathlib import Path
 from django.db import IntegrityError
 
 from triage.accounts.models import User
-from triage.errors import Conflict
+from triage.core.errors import Conflict
+from triage.core.progress import Progress, silent
 from triage.intake.importing.plan import Plan
 from triage.intake.importing.storing import Spool, store
 from triage.intake.importing.tally import Tally
-from triage.nlp.interface import Progress, silent
 from triage.tables import read_table
 
 ATTEMPTS = 3

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from difflib import get_close_matches
 
 from triage.areas.models import Area
-from triage.errors import Refused
+from triage.core.errors import Refused
 from triage.tables import Row, Table, fold, yes_or_no
 from triage.tables.headers import as_field
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from triage.areas.choices import check_together
 from triage.areas.models import Area
-from triage.errors import Refused
+from triage.core.errors import Refused
 from triage.intake.importing.columns import Columns
 from triage.intake.models import Group
 from triage.intake.stories import id_fault, story_fault

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from triage.areas.models import Area
-from triage.batches import batched
-from triage.errors import Refused
-from triage.intake import marks
+from triage.core.batches import batched
+from triage.core.errors import Refused
+from triage.intake import digests
 from triage.intake.importing.columns import Columns
 from triage.intake.importing.entries import Entries, Entry
 from triage.intake.importing.tally import Tally, quoted
@@ -92,12 +92,12 @@ class Plan:
         if not self._any_erased:
             return set()
         marked = {
-            e.row: marks.by_id(e.key, e.text)
+            e.row: digests.by_id(e.key, e.text)
             if e.has_id
-            else marks.by_words(e.text, e.client_name, e.other_party)
+            else digests.by_words(e.text, e.client_name, e.other_party)
             for e in entries
         }
-        erased = marks.erased(list(marked.values()))
+        erased = digests.erased(list(marked.values()))
         return {row for row, mark in marked.items() if mark in erased}
 
     def _complete(self, batch: Batch, entry: Entry, stored: dict[str, Any]) -> None:

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from triage.accounts import audit
 from triage.accounts.models import User
-from triage.batches import batched
+from triage.core.batches import batched
 from triage.intake.importing.entries import Entry
 from triage.intake.importing.plan import Batch, Plan
 from triage.intake.models import Group, Labels, Release, Request, Scheme, new_reference

@@ -3,7 +3,7 @@
 from django.core.validators import URLValidator
 from django.db import models
 
-from triage.singleton import Singleton
+from triage.core.database import Singleton
 
 CRISIS_CONTACTS = """\
 In danger now: police, fire or ambulance | 000

@@ -5,7 +5,7 @@ from django.shortcuts import redirect, render
 
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
-from triage.errors import Conflict
+from triage.core.errors import Conflict
 from triage.intake.arrival import receive
 from triage.intake.forms import ContactForm, StoryField
 from triage.intake.models import MAX_STORY_LENGTH, Group, Request, new_reference

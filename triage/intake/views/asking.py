@@ -12,7 +12,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
 from triage.accounts.access import public
-from triage.errors import Conflict
+from triage.core.errors import Conflict
 from triage.intake.arrival import receive
 from triage.intake.models import PublicForm, Request
 from triage.intake.public.form import AskForm

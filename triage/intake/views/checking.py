@@ -16,7 +16,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from triage.accounts import audit
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
-from triage.errors import Conflict, Refused
+from triage.core.errors import Conflict, Refused
 from triage.intake import release
 from triage.intake.drafts import Draft
 from triage.intake.models import MAX_STORY_LENGTH, Release, Request

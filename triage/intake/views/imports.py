@@ -8,11 +8,11 @@ from django.views.decorators.http import require_POST
 from triage.accounts import audit
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
-from triage.errors import Refused
-from triage.headers import takes_files_up_to
+from triage.core.errors import Refused
 from triage.intake import tasks, uploads
 from triage.intake.models import Upload
 from triage.jobs.models import Job
+from triage.web.middleware import takes_files_up_to
 
 
 class UploadForm(forms.Form):

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from triage.nlp import metrics
 from triage.nlp.answers.candidates import Candidates, Flags
+from triage.nlp.evaluation import metrics
+from triage.nlp.evaluation.metrics import Counts, Estimate
 from triage.nlp.interface import Matrix
-from triage.nlp.metrics import Counts, Estimate
 
 
 @dataclass(frozen=True, eq=False)

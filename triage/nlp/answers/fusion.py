@@ -4,9 +4,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from triage.core.progress import Progress, silent
 from triage.nlp.answers.candidates import Flags
 from triage.nlp.devices import best_device
-from triage.nlp.interface import Matrix, Progress, silent
+from triage.nlp.interface import Matrix
 
 EPOCHS = 15
 _BATCH, _RATE = 32, 0.001

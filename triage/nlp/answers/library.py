@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from triage.core.progress import Progress, silent
 from triage.nlp.encoders import Encoder, unit
 from triage.nlp.fast.features import meanings_of
-from triage.nlp.interface import EmbeddingCache, Matrix, Progress, silent
+from triage.nlp.interface import EmbeddingCache, Matrix
 
 DEFAULT_ENCODER = "sentence-transformers/all-mpnet-base-v2"
 # The lowest similarity at which an entry is worth a look, chosen with the default encoder.

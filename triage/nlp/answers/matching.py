@@ -12,9 +12,10 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from triage.core.progress import Progress, silent
 from triage.nlp.answers.candidates import Candidates
 from triage.nlp.encoders import Encoder, unit
-from triage.nlp.interface import Matrix, Progress, silent
+from triage.nlp.interface import Matrix
 
 # Five measures under each of five weightings of tokens, and three that use no weights.
 MEASURES = 28

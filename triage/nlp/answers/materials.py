@@ -5,13 +5,14 @@ from functools import cache
 
 import numpy as np
 
+from triage.core.progress import Progress, silent
 from triage.nlp.answers import word_vectors
 from triage.nlp.answers.candidates import Candidates
 from triage.nlp.answers.library import DEFAULT_ENCODER
 from triage.nlp.answers.matching import Matcher
 from triage.nlp.encoders import open_encoder
 from triage.nlp.fast.features import meanings_of
-from triage.nlp.interface import Matrix, MemoryCache, Progress, silent
+from triage.nlp.interface import Matrix, MemoryCache
 from triage.nlp.summaries import PAPER_MODEL, Summariser
 
 

@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 from scipy.sparse import coo_array
 
+from triage.core.errors import ModelError
 from triage.nlp.interface import Matrix
-from triage.nlp.recipes import ModelError
 
 SIZE = 5
 _WORD2VEC_WINDOW = 7

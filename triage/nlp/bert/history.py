@@ -4,8 +4,8 @@ import time
 from dataclasses import dataclass, field
 from typing import Any
 
+from triage.core.progress import Progress
 from triage.nlp.bert.settings import Settings
-from triage.nlp.interface import Progress
 
 REPORT_SECONDS = 1.0
 

@@ -11,9 +11,9 @@ from safetensors import SafetensorError
 from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
+from triage.core.errors import ModelError
 from triage.nlp.devices import Device
 from triage.nlp.pretrained import open_network
-from triage.nlp.recipes import ModelError
 
 Tokens = Sequence[int]
 

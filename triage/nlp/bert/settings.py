@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import Field, dataclass, field, fields
 from typing import Any
 
-from triage.nlp.recipes import ModelError
+from triage.core.errors import ModelError
 
 
 def _setting(default: Any, label: str, help_text: str, **limits: float) -> Any:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from triage.core.errors import ModelError
 from triage.nlp.bert.settings import Settings
-from triage.nlp.folds import assign_folds
+from triage.nlp.evaluation.folds import assign_folds
 from triage.nlp.interface import Matrix, TrainingData
-from triage.nlp.recipes import ModelError
 
 MIN_TEXTS = 20
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from triage.core.errors import ModelError
 from triage.nlp.bert.checkpoints import Checkpoints
 from triage.nlp.bert.history import Reporter
 from triage.nlp.bert.learner import Learner, is_out_of_memory
@@ -19,7 +20,6 @@ from triage.nlp.bert.split import Split, split
 from triage.nlp.devices import best_device
 from triage.nlp.hub import fetch
 from triage.nlp.interface import Trained, TrainingData, Workspace
-from triage.nlp.recipes import ModelError
 
 WARM_UP_BATCHES = 100
 TEXTS_TOKENISED_AT_ONCE = 1000

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from triage.nlp.metrics import Numbers
-from triage.nlp.recipes import ModelError
+from triage.core.errors import ModelError
+from triage.nlp.evaluation.metrics import Numbers
 
 if TYPE_CHECKING:
     from triage.nlp.fast.problem import Remedy

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from triage.nlp.debiasing import METHODS, PLAIN
+from triage.nlp.evaluation.metrics import CONFIDENCE, Estimate, Numbers, estimate, resampled_sums
 from triage.nlp.fairness.significance import f1, outcomes
-from triage.nlp.metrics import CONFIDENCE, Estimate, Numbers, estimate, resampled_sums
 
 HELPS, TRADE_OFF, HARMS, NO_CHANGE = "helps", "trade-off", "harms", "no clear change"
 FIGURES = ("f1", "worst_f1", "worst_gap")

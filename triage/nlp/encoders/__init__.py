@@ -13,12 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from triage.core.errors import ModelError
+from triage.core.progress import Progress, silent
 from triage.nlp.devices import best_device
 from triage.nlp.encoders import with_onnx
 from triage.nlp.encoders.cutting import even_cuts, part_starts
 from triage.nlp.hub import fetch
-from triage.nlp.interface import EmbeddingCache, Matrix, Progress, silent
-from triage.nlp.recipes import ModelError
+from triage.nlp.interface import EmbeddingCache, Matrix
 
 Embedding = NDArray[np.int8]
 

@@ -6,12 +6,12 @@ from itertools import combinations
 
 import numpy as np
 
+from triage.core.progress import Progress, silent
+from triage.nlp.evaluation.metrics import Numbers
 from triage.nlp.fairness.breakdown import Breakdown, break_down
 from triage.nlp.fairness.disclosure import publishable
 from triage.nlp.fairness.gaps import Gaps, measure_gaps
 from triage.nlp.fairness.significance import MIN_GROUP, Finding, find_gaps, outcomes
-from triage.nlp.interface import Progress, silent
-from triage.nlp.metrics import Numbers
 
 # Groups and pairs share one allowance, so that under 1 assessment in 20 raises any false alarm.
 GROUP_FALSE_ALARMS = 0.035

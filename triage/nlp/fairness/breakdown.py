@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from triage.nlp.evaluation.metrics import Numbers, count
+from triage.nlp.evaluation.tiers import TIERS, Tally
 from triage.nlp.fairness.disclosure import publishable
-from triage.nlp.metrics import Numbers, count
-from triage.nlp.tiers import TIERS, Tally
 
 MIN_CASES = 5
 

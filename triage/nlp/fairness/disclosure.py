@@ -7,7 +7,7 @@ is safe when no such combination, however long, leaves only a few requests.
 
 import numpy as np
 
-from triage.nlp.metrics import Numbers
+from triage.nlp.evaluation.metrics import Numbers
 
 # A search that takes more steps than this counts as having found a leak.
 _STEPS = 2000

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from triage.nlp.metrics import Counts, Numbers, ratio
+from triage.nlp.evaluation.metrics import Counts, Numbers, ratio
 
 SCORES = ("precision", "recall", "f1")
 # The last is the share of requests for which nothing is suggested.

@@ -5,11 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from triage.core.progress import Progress, silent
+from triage.nlp.evaluation.metrics import (
+    RESAMPLES,
+    Counts,
+    Estimate,
+    Numbers,
+    count,
+    estimate,
+    ratio,
+)
+from triage.nlp.evaluation.tiers import Tally
 from triage.nlp.fairness.figures import FIGURES, SCORES, by_group
 from triage.nlp.fairness.significance import f1
-from triage.nlp.interface import Progress, silent
-from triage.nlp.metrics import RESAMPLES, Counts, Estimate, Numbers, count, estimate, ratio
-from triage.nlp.tiers import Tally
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import ArrayLike
 
-from triage.nlp.metrics import CONFIDENCE, Numbers, count, ratio
+from triage.nlp.evaluation.metrics import CONFIDENCE, Numbers, count, ratio
 
 MIN_GROUP = 10
 DRAWS = 20_000

@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
+from triage.core.errors import ModelError
 from triage.nlp import debiasing
 from triage.nlp.encoders import Encoder, open_encoder
+from triage.nlp.evaluation.folds import assign_folds
 from triage.nlp.fast.features import Features, features_of, meanings_of
 from triage.nlp.fast.fitting import FOLDS, fit
 from triage.nlp.fast.model import FastModel, load
 from triage.nlp.fast.prior import NOISE, AreaMeanings, Prior, fit_prior
 from triage.nlp.fast.topics import Topics
 from triage.nlp.fast.words import Vocabulary, count_words
-from triage.nlp.folds import assign_folds
 from triage.nlp.interface import AreaSpec, Matrix, Trained, TrainingData, Workspace
-from triage.nlp.recipes import ModelError
 
 __all__ = ["DEFAULTS", "load", "train"]
 

@@ -11,12 +11,13 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from triage.core.progress import Progress, silent
 from triage.nlp.fast.features import Features
 from triage.nlp.fast.head import Head
 from triage.nlp.fast.prior import Prior, prior_logits
 from triage.nlp.fast.problem import Problem, Remedy
 from triage.nlp.fast.regression import fit_logistic, sigmoid
-from triage.nlp.interface import Matrix, Progress, silent
+from triage.nlp.interface import Matrix
 
 FOLDS = 5
 _MEANING_PENALTY = 2.5

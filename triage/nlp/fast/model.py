@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
+from triage.core.errors import ModelError
 from triage.nlp.encoders import Encoder, open_encoder
 from triage.nlp.fast.features import features_of
 from triage.nlp.fast.head import Head
@@ -15,7 +16,6 @@ from triage.nlp.fast.prior import Prior
 from triage.nlp.fast.topics import Topics
 from triage.nlp.fast.words import Vocabulary, count_words
 from triage.nlp.interface import EmbeddingCache, Matrix
-from triage.nlp.recipes import ModelError
 
 _DETAILS = "fast.json"
 _WEIGHTS = "fast.safetensors"

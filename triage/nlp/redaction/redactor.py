@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable, Sequence
 from itertools import chain, groupby
 
-from triage.nlp.recipes import ModelError
+from triage.core.errors import ModelError
 from triage.nlp.redaction.addresses import Addresses
 from triage.nlp.redaction.casing import is_careless, without_idle_capitals
 from triage.nlp.redaction.contacts import find_contacts

@@ -6,10 +6,10 @@ import numpy as np
 import torch
 from transformers import AutoModelForTokenClassification, AutoTokenizer
 
+from triage.core.errors import ModelError
 from triage.nlp.devices import best_device
 from triage.nlp.hub import fetch
 from triage.nlp.pretrained import open_network
-from triage.nlp.recipes import ModelError
 
 # The columns of `Tagger.tag`. Models trained on CoNLL and OntoNotes name them by these prefixes.
 COLUMNS = ("person", "place", "organisation", "other")

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from triage.nlp.interface import EmbeddingCache, Progress, silent
+from triage.core.progress import Progress, silent
+from triage.nlp.interface import EmbeddingCache
 from triage.nlp.summaries.faithfulness import faithful_sentences
 
 if TYPE_CHECKING:

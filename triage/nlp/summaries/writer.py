@@ -6,10 +6,10 @@ from functools import lru_cache
 import torch
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, GenerationConfig
 
+from triage.core.errors import ModelError
 from triage.nlp.devices import best_device
 from triage.nlp.hub import fetch
 from triage.nlp.pretrained import open_network
-from triage.nlp.recipes import ModelError
 
 
 @lru_cache(maxsize=1)

@@ -3,8 +3,8 @@ from typing import Any
 
 from reporting.experiments.forms import FOLDS, RUNS, ExperimentForm
 from reporting.experiments.models import Experiment, Variation
-from triage import commands
-from triage.errors import Refused
+from triage.core import commands
+from triage.core.errors import Refused
 from triage.intake.models import Scheme
 from triage.nlp.recipes import RECIPES
 

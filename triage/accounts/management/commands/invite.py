@@ -8,8 +8,8 @@ from triage.accounts import people
 from triage.accounts.invitations import issue_links
 from triage.accounts.mail import deliver
 from triage.accounts.models import Role, User
-from triage.commands import Command as BaseCommand
-from triage.errors import Refused
+from triage.core.commands import Command as BaseCommand
+from triage.core.errors import Refused
 
 
 class Command(BaseCommand):

@@ -3,7 +3,7 @@ from typing import Any
 
 from triage.areas.editing import replace_areas
 from triage.areas.files import read_areas
-from triage.commands import Command as BaseCommand
+from triage.core.commands import Command as BaseCommand
 
 
 class Command(BaseCommand):

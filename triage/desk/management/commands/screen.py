@@ -5,10 +5,10 @@ from typing import Any
 
 from django.utils import timezone
 
-from triage import commands
+from triage.core import commands
+from triage.core.errors import Refused
 from triage.desk.screening.meaning import full_screen
 from triage.desk.screening.rules import Rules
-from triage.errors import Refused
 from triage.intake.files import read_stories
 from triage.nlp.screening import by_words
 from triage.tables import write_table

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from triage import commands
+from triage.core import commands
 from triage.guidance.answer_files import add_model_options, read_answers, read_examples
 from triage.nlp.answers import names
 

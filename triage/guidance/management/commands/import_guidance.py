@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from triage import commands
+from triage.core import commands
 from triage.guidance.importing import import_guidance
 
 

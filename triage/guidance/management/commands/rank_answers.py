@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from triage import commands
-from triage.errors import Refused
+from triage.core import commands
+from triage.core.errors import Refused
 from triage.guidance.answer_files import add_model_options, read_answers, read_examples
 from triage.nlp.answers import names
 from triage.tables import fold, write_table

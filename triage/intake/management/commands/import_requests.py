@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from triage import commands
+from triage.core import commands
 from triage.intake.importing import import_requests
 
 

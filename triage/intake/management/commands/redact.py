@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
-from triage import commands
+from triage.core import commands
 from triage.intake.files import read_story_rows
 from triage.intake.proposals import redact
 from triage.tables import write_table

@@ -3,11 +3,11 @@ import os
 from argparse import ArgumentParser
 from typing import Any
 
-from triage import commands
+from triage.core import commands
+from triage.core.errors import ModelError
 from triage.jobs import housekeeping, orphans, running
 from triage.jobs.models import Queue
 from triage.jobs.registry import TASKS
-from triage.nlp.recipes import ModelError
 
 logger = logging.getLogger(__name__)
 
@@ -26,9 +26,10 @@ class Command(commands.Command):
     def handle(self, *args: Any, queue: list[str] | None, **options: Any) -> None:
         from celery import signals
 
-        from triage.celery import app, poll_broker_every, prepare_broker
+        from triage.celery import RUN_NEXT, app, poll_broker_every, prepare_broker
 
         orphans.stop_with_parent()
+        app.task(name=RUN_NEXT)(running.run_next)
         queues = queue or Queue.values
         if Queue.SUGGESTIONS not in queues:
             os.nice(10)  # Pages and suggestions come first on a shared machine.

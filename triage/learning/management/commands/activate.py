@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from triage import commands
-from triage.errors import Refused
+from triage.core import commands
+from triage.core.errors import Refused
 from triage.learning import gate, summaries
 from triage.learning.models import ModelVersion
 

@@ -3,8 +3,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from triage import commands
-from triage.batches import batched
+from triage.core import commands
+from triage.core.batches import batched
 from triage.intake.files import read_stories
 from triage.learning.serving import Classifier
 from triage.tables import write_table

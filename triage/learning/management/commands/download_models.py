@@ -3,11 +3,11 @@ from typing import Any
 
 from django.conf import settings
 
-from triage import commands
+from triage.core import commands
+from triage.core.errors import ModelError
 from triage.learning.models import ModelVersion
 from triage.nlp import screening, summaries
 from triage.nlp.bert.settings import Settings
-from triage.nlp.recipes import ModelError
 
 
 class Command(commands.Command):

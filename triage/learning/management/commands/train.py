@@ -3,8 +3,8 @@ from argparse import ArgumentParser
 from contextlib import suppress
 from typing import Any
 
-from triage import commands
-from triage.errors import Refused
+from triage.core import commands
+from triage.core.errors import Refused
 from triage.intake.models import Scheme
 from triage.learning import gate, summaries, training
 from triage.learning.models import ModelVersion

@@ -1,0 +1,215 @@
+import json
+import threading
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import pytest
+from allauth.mfa.models import Authenticator
+from django.apps import apps
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.core.management import call_command
+from django.db import connection
+
+from tests.factories import STORY, make_request, make_user
+from triage.areas.models import Area
+from triage.core.errors import Refused
+from triage.desk import search
+from triage.intake import release
+from triage.intake.models import Labels, Request
+from triage.learning.models import ModelVersion
+from triage.service.backup import rows
+from triage.service.backup.restoring import restore
+from triage.service.backup.writing import back_up
+from triage.service.privacy import erasing, ledger
+
+ODD = 'Zoë said "no" \\ 100%s\r\n\u2028 😟'
+REQUESTS = "tables/intake_request.jsonl"
+MODEL = "models/one.zip"
+
+
+@pytest.fixture
+def service(transactional_db, make_used):
+    requests = [make_used(text) for text in (ODD, STORY, "Zygomorph took it.")]
+    ModelVersion.objects.update(file=default_storage.save(MODEL, ContentFile(b"weights")))
+    Authenticator.objects.create(user=make_user("admin"), type="totp", data={"secret": "S"})
+    return requests
+
+
+@pytest.fixture
+def file(tmp_path):
+    return tmp_path / "backup.zip"
+
+
+def wipe():
+    call_command("flush", interactive=False, verbosity=0)
+    default_storage.delete(MODEL)
+
+
+def contents():
+    return {
+        name: [
+            [bytes(value) if isinstance(value, memoryview) else value for value in row]
+            for row in table._base_manager.order_by("pk").values_list()
+        ]
+        for name, table in rows.tables(apps).items()
+        if name not in rows.NOT_CARRIED and name != "accounts_auditevent"
+    }
+
+
+def rewrite(file, change):
+    with ZipFile(file) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    manifest = json.loads(parts.pop("manifest.json"))
+    change(manifest, parts)
+    with ZipFile(file, "w", ZIP_DEFLATED) as archive:
+        for name, data in ({"manifest.json": json.dumps(manifest)} | parts).items():
+            archive.writestr(name, data)
+
+
+def test_everything_comes_back_and_no_id_is_used_twice(service, file, client_for, settings):
+    gone = make_request("Erased before the backup.").pk
+    erasing.erase(Request.objects.filter(pk=gone), None)
+    session = client_for(make_user("intake")).session.session_key
+    before = contents()
+    back_up(file)
+    assert file.stat().st_mode & 0o777 == 0o600
+    with ZipFile(file) as archive:
+        whole = b"".join(map(archive.read, archive.namelist()))
+    assert session.encode() not in whole
+    assert settings.SECRET_KEY.encode() not in whole
+    with pytest.raises(Refused, match="never overwrites"):
+        restore(file)
+    wipe()
+    with pytest.raises(Refused, match="has none"):
+        back_up(file)
+    restore(file)
+    assert contents() == before
+    assert default_storage.open(MODEL).read() == b"weights"
+    assert make_request("New.").pk > gone
+    assert Request.objects.get(pk__in=search.matching("landlord")) == service[1]
+
+
+def test_it_is_one_moment_and_holds_no_writer_up(service, file, make_used):
+    def write():
+        make_used("Meanwhile.")
+        connection.close()
+
+    def progress(stage, done, total):
+        if stage == "Copying tables" and done % 10 == 1:
+            (writer := threading.Thread(target=write)).start()
+            writer.join(20)
+            assert not writer.is_alive()
+
+    tables = back_up(file, progress).tables
+    assert Request.objects.count() > 3
+    assert tables["intake_request"].rows == tables["experiments_entry"].rows == 3
+
+
+def test_a_backup_that_fails_leaves_the_last_one_and_never_takes_another_file(service, file):
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    back_up(file)
+    good = file.read_bytes()
+    with pytest.raises(Refused, match="No space left"):
+        back_up(file, full)
+    assert file.read_bytes() == good
+    assert not list(file.parent.glob("*.partial"))
+    file.write_text("id,text")
+    with pytest.raises(Refused, match="not a backup"):
+        back_up(file)
+
+
+def test_later_erasures_and_withdrawals_are_applied_again(service, file, tmp_path):
+    changed_mind, withdrew, erased = service
+    for consent in False, True:
+        release.set_consent(changed_mind.pk, consent, None)
+    back_up(file)
+    release.set_consent(withdrew.pk, False, None)
+    erasing.erase(Request.objects.filter(pk=erased.pk), None)
+    kept = ledger.path().rename(tmp_path / "old.jsonl")
+    wipe()
+    done = restore(file, [kept])
+    assert (done.erased, done.withdrawn) == (1, 1)
+    consents = dict(Request.objects.values_list("pk", "consent"))
+    assert consents == {changed_mind.pk: True, withdrew.pk: False}
+    assert not Labels.objects.exists()
+    assert ModelVersion.objects.get().withdrawn == 3
+    assert ledger.read(kept) <= ledger.on_file() == ledger.stored()
+
+
+def test_an_older_backup_is_migrated_forward(service, file):
+    def age(manifest, parts):
+        older = [name for name in manifest["migrations"] if not name.startswith("privacy.")]
+        manifest["migrations"] = older
+        manifest["tables"] = {n: t for n, t in manifest["tables"].items() if "privacy_" not in n}
+
+    before = contents()
+    back_up(file)
+    rewrite(file, age)
+    wipe()
+    restore(file)
+    assert contents() == before
+
+
+def swap(name, old, new):
+    return lambda _, parts: parts.update({name: parts[name].replace(old, new)})
+
+
+def drop_requests(manifest, parts):
+    manifest["tables"]["intake_request"]["rows"], parts[REQUESTS] = 0, b""
+
+
+DAMAGE = [
+    (lambda m, _: m.update(format=2), "newer release"),
+    (lambda m, _: m["migrations"].append("intake.9999_later"), "newer release"),
+    (lambda m, _: m["migrations"].remove("intake.0001_initial"), "has gaps"),
+    (lambda m, _: m.update(tables=[]), "manifest cannot be read"),
+    (lambda m, _: m["tables"]["intake_request"]["columns"].append("x); --"), "tables are not"),
+    (lambda _, parts: parts.update({REQUESTS: b""}), "wrong number of rows"),
+    (lambda _, parts: parts.update({REQUESTS: parts[REQUESTS] * 2}), "breaks the database"),
+    (lambda _, parts: parts.update({REQUESTS: b"[" * 100_000 + b"\n"}), "cannot be read"),
+    (swap(REQUESTS, b"true", b'"yes"'), "cannot be read"),
+    (drop_requests, "refer to others"),
+    (swap("tables/learning_modelversion.jsonl", b"models/one", b"../one"), "outside the storage"),
+    (lambda _, parts: parts.pop(f"files/{MODEL}"), "it lacks"),
+]
+
+
+def test_a_damaged_backup_is_refused_and_changes_nothing(service, file):
+    back_up(file)
+    good = file.read_bytes()
+    wipe()
+    Area.objects.filter(position=0).update(name="Our own")
+    before = contents()
+
+    def refused(says):
+        with pytest.raises(Refused, match=says):
+            restore(file)
+        assert contents() == before
+        assert not default_storage.listdir("models")[1]
+
+    for change, says in DAMAGE:
+        file.write_bytes(good)
+        rewrite(file, change)
+        refused(says)
+    file.write_bytes(good[:-100])
+    refused("not a whole zip")
+    file.write_bytes(good.replace(b"weights", b"wrongly"))
+    refused("corrupt")
+
+
+def test_the_commands_carry_a_service_between_databases(service, file, cli, tmp_path):
+    """The command's own database is SQLite, whichever one the tests run on."""
+    before = contents()
+    back_up(file)
+    assert "Requests: 3." in cli("restore", file).stderr
+    erased = service[2].reference
+    assert json.loads(cli("export_person", erased).stdout)["request"]["text"] == service[2].text
+    cli("backup", file)
+    assert "Erased 1 request." in cli("erase", erased).stderr
+    on_disk = [path.read_bytes() for path in (tmp_path / "home").rglob("*") if path.is_file()]
+    assert not any(b"Zygomorph" in data for data in on_disk)
+    wipe()
+    restore(file)
+    assert contents() == before

@@ -1,0 +1,22 @@
+from reporting.operations.blind import live_accuracy
+from tests.desk.steps import ready_for_a_lawyer
+from tests.factories import FAMILY, HOUSING, NOT_LEGAL
+from triage.core.progress import silent
+from triage.intake.models import Request
+from triage.service.demo import desk
+from triage.service.demo.sign_in import person
+
+
+def test_the_demo_shows_each_part_of_the_desk(listed, page_of, client_for, blind_share):
+    blind_share(1)
+    for name in (HOUSING, FAMILY, FAMILY, NOT_LEGAL):
+        ready_for_a_lawyer(name=name)
+    desk.fill()
+    assert listed()[:3] == ["DEMO-THREAT", "DEMO-DEADLINE", "DEMO-OFFERED"] and len(listed()) == 7
+    requests = Request.objects.in_bulk(field_name="reference")
+    assert page_of(requests["DEMO-CONFLICT"]).context["file"].conflict_count == 2
+    assert page_of(requests["DEMO-AGAIN"]).context["file"].duplicates
+    theirs = client_for(person("lawyer")).get("/matters/").context
+    assert (len(theirs["offered"]), len(theirs["accepted"])) == (1, 1)
+    desk.score_blind_reviews(silent)
+    assert live_accuracy().blind.reviews == 4

@@ -1,0 +1,1 @@
+"""What has no subject of its own. Importing this package loads no Django."""

@@ -1,0 +1,91 @@
+"""What all commands share: a ready data folder, plain errors and a progress bar."""
+
+import os
+import sys
+from typing import TYPE_CHECKING, Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, call_command
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
+
+from triage.core.errors import ModelError, Refused
+from triage.core.locks import named_lock
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
+
+
+class Command(BaseCommand):
+    """Results go to `self.stdout`; `self.say` and `self.progress` go to standard error."""
+
+    requires_system_checks: list[str] = []
+    suppressed_base_arguments = {
+        *("--version", "--verbosity", "--settings", "--pythonpath"),
+        *("--traceback", "--no-color", "--force-color"),
+    }
+    _bar: "tqdm[Any] | None" = None
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+        try:
+            super().run_from_argv(argv)
+        except (Refused, ModelError) as error:
+            sys.exit(f"Error: {error}")
+        except KeyboardInterrupt:
+            sys.exit("Stopped.")
+        except BrokenPipeError:
+            # The reader, `head` say, has seen enough. Python would complain again on exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        prepare()
+        try:
+            return super().execute(*args, **options)
+        finally:
+            self._close_bar()
+
+    def say(self, message: str) -> None:
+        self._close_bar()
+        self.stderr.write(message, style_func=str)
+
+    def progress(self, stage: str, done: int, total: int, **detail: Any) -> None:
+        from tqdm import tqdm
+
+        if self._bar is None or self._bar.desc != stage:
+            self._close_bar()
+            self._bar = tqdm(desc=stage, delay=1, mininterval=0.2 if sys.stderr.isatty() else 10)
+        self._bar.total = total or None
+        self._bar.update(done - self._bar.n)
+
+    def _close_bar(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+            self._bar = None
+
+
+def prepare() -> None:
+    """Create or upgrade the database. Several commands may start at once, on several machines."""
+    try:
+        with named_lock("prepare"):
+            executor = MigrationExecutor(connection)
+            check_not_newer("database", set(executor.loader.applied_migrations), executor.loader)
+            # The cache's table comes last, so without it a first start was cut short.
+            whole = settings.CACHE_TABLE in connection.introspection.table_names()
+            if not whole or executor.migration_plan(executor.loader.graph.leaf_nodes()):
+                call_command("migrate", verbosity=0, skip_checks=True)
+                call_command("createcachetable", verbosity=0)
+    except OperationalError as error:
+        raise Refused(f"Cannot open the database: {error}") from None
+
+
+def check_not_newer(what: str, applied: set[tuple[str, str]], loader: MigrationLoader) -> None:
+    """This release would misread, or spoil, tables that a later one has changed."""
+    squashed = {key for migration in loader.replacements.values() for key in migration.replaces}
+    if unknown := applied - squashed - set(loader.graph.nodes):
+        first = ".".join(min(unknown))[:100]
+        raise Refused(
+            f"The {what} is from a newer release: it has the migration {first!a}. "
+            "Upgrade legal-triage to use it."
+        )

@@ -1,0 +1,70 @@
+"""What settings are made from: the environment and the data folder.
+
+An empty variable counts as unset.
+"""
+
+import json
+import os
+import secrets
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+from django.core.exceptions import ImproperlyConfigured
+from filelock import FileLock
+from platformdirs import user_data_path
+
+T = TypeVar("T")
+
+
+def read(name: str, parse: Callable[[str], T], default: T, wanted: str) -> T:
+    """The error says what is `wanted` but not what was given, which may hold a password."""
+    try:
+        return parse(text) if (text := os.environ.get(name)) else default
+    except (ValueError, LookupError, OSError):
+        raise ImproperlyConfigured(f"{name} must be {wanted}.") from None
+
+
+def number(name: str, kind: type, default: Any, most: int) -> Any:
+    def parse(text: str) -> Any:
+        if not 0 <= (value := kind(text)) <= most:
+            raise ValueError
+        return value
+
+    whole = "whole " if kind is int else ""
+    return read(name, parse, default, f"a {whole}number from 0 to {most}")
+
+
+def origin(text: str) -> str:
+    """In lower case, so that `HTTPS://` cannot leave the cookies insecure."""
+    url = urlsplit(text.strip().lower().rstrip("/"))
+    plain = f"{url.scheme}://{url.netloc}"
+    if url.scheme not in ("http", "https") or url.geturl() != plain:
+        raise ValueError
+    if not url.hostname or url.username or url.port == 0:
+        raise ValueError
+    return plain
+
+
+def storage(text: str) -> dict[str, Any]:
+    entry = json.loads(text)
+    if not isinstance(entry, dict) or "BACKEND" not in entry:
+        raise ValueError
+    return entry
+
+
+def data_folder() -> Path:
+    named = os.environ.get("LEGAL_TRIAGE_HOME")
+    return Path(named).expanduser().resolve() if named else user_data_path("legal-triage")
+
+
+def secret_key(folder: Path) -> str:
+    """The folder's key. The first call makes the folder and the key, both private to this user."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    path = folder / "secret-key"
+    with FileLock(folder / "secret-key.lock"):
+        path.touch(mode=0o600)
+        if not path.read_text():
+            path.write_text(secrets.token_urlsafe(50))
+        return path.read_text()

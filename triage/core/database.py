@@ -1,0 +1,82 @@
+"""What every app needs of the database: one-row settings, fast inserts and outages."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Self, TypeVar
+
+from django.db import InterfaceError, OperationalError, connection, models
+from django.db.models import NOT_PROVIDED
+
+from triage.core.batches import batched
+
+logger = logging.getLogger(__name__)
+
+Result = TypeVar("Result")
+
+# Errors that say nothing against the work itself. A deadlock is among them.
+OUTAGE = (OperationalError, InterfaceError)
+SECONDS_BETWEEN_TRIES = 1
+
+
+def retry_during_outage(step: Callable[[], Result], give_up: threading.Event) -> Result:
+    """Take a step that is safe to repeat, as soon as the database allows it."""
+    told = False
+    while True:
+        try:
+            return step()
+        except OUTAGE:
+            connection.close()
+            if not told:
+                logger.exception("The worker is waiting for the database.")
+                told = True
+            if give_up.wait(SECONDS_BETWEEN_TRIES):
+                raise
+
+
+class Singleton(models.Model):
+    """Settings that admins change in the browser: one row for each subject."""
+
+    class Meta:
+        abstract = True
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.pk = 1
+        super().save(*args, **kwargs)
+
+    @classmethod
+    def load(cls) -> Self:
+        """The stored settings, or the defaults if nobody has changed them."""
+        return next(iter(cls._default_manager.all()), None) or cls()
+
+
+def insert_rows(
+    model: type[models.Model],
+    names: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    on_conflict: str = "",
+    **shared: Any,
+) -> None:
+    """Insert rows of the named fields, whose values are already as the database takes them.
+
+    The other fields are the same in every row: as in `shared`, or else their defaults.
+    `on_conflict` is SQL, such as "DO NOTHING". `bulk_create` would spend most of an import
+    preparing each value of each row, with the database locked, and would restamp `auto_now`.
+    """
+    meta, quote = model._meta, connection.ops.quote_name
+    named: list[Any] = [meta.get_field(name) for name in names]
+    rest = [field for field in meta.fields if field not in named and field is not meta.auto_field]
+    given = {field: shared.get(field.name, field.db_default) for field in rest}
+    same = [
+        field.get_db_prep_save(field.get_default() if value is NOT_PROVIDED else value, connection)
+        for field, value in given.items()
+    ]
+    columns = [quote(str(field.column)) for field in (*named, *rest)]
+    start = f"INSERT INTO {quote(meta.db_table)} ({', '.join(columns)}) VALUES "
+    marks = f"({', '.join(['%s'] * len(columns))})"
+    end = on_conflict and f" ON CONFLICT {on_conflict}"
+    with connection.cursor() as cursor:
+        # SQLite before 3.32 allows 999 values in a statement.
+        for batch in batched(rows, 999 // len(columns)):
+            values = [value for row in batch for value in (*row, *same)]
+            cursor.execute(start + ", ".join([marks] * len(batch)) + end, values)

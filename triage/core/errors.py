@@ -1,0 +1,16 @@
+"""The errors whose messages are meant for people to read."""
+
+
+class Refused(Exception):
+    """Something cannot be done, for a reason that the person who asked can act on.
+
+    Commands print the message, jobs store it and the API returns it, so it never quotes a story.
+    """
+
+
+class Conflict(Refused):
+    """What was sent clashes with what is stored, usually because someone else got there first."""
+
+
+class ModelError(Exception):
+    """A model cannot be fetched, trained or opened. The message is safe to show."""

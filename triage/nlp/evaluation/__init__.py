@@ -1,0 +1,1 @@
+"""Scoring models and annotators: metrics, tiers, agreement and cross-validation."""

@@ -1,0 +1,148 @@
+"""One fold of the paper's experiments: every arm learns from the same texts and meets the same."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from triage.nlp import recipes
+from triage.nlp.evaluation.baselines import BASELINES, guess
+from triage.nlp.evaluation.metrics import count
+from triage.nlp.interface import (
+    THRESHOLD,
+    AreaSpec,
+    Matrix,
+    TrainingData,
+    Workspace,
+    suggest,
+)
+from triage.nlp.thresholds import learn_thresholds
+
+MAJORITY = "majority"
+AREAS = "areas"
+THRESHOLDS, VALIDATION = "thresholds", "validation"
+GROUPINGS = ("theme", "specialisation")
+
+
+@dataclass(frozen=True)
+class Arm:
+    """One row of results. `system` is a label set or a baseline; `level` is what it predicts."""
+
+    system: str
+    variation: str = ""
+
+    @property
+    def level(self) -> str:
+        return self.variation if self.variation in GROUPINGS else AREAS
+
+
+def plan(schemes: Sequence[str], variations: Sequence[str]) -> list[Arm]:
+    """The label sets, the baselines, then each variation of each label set that it can change."""
+    varied = [Arm(scheme, variation) for variation in variations for scheme in schemes]
+    return [
+        *map(Arm, (*schemes, *BASELINES)),
+        *(arm for arm in varied if arm != Arm(MAJORITY, VALIDATION)),
+    ]
+
+
+def reference(arm: Arm, arms: Sequence[Arm]) -> Arm | None:
+    """What an arm is measured against. Groups are a different task, so never against areas."""
+    if arm.variation in (THRESHOLDS, VALIDATION):
+        return Arm(arm.system)
+    first = next(other for other in arms if other.level == arm.level)
+    return None if arm == first else first
+
+
+@dataclass
+class Level:
+    """The areas, or one grouping of them, with a matrix for each label set. All have majority."""
+
+    areas: Sequence[AreaSpec]
+    targets: Mapping[str, Matrix]
+
+
+@dataclass
+class Corpus:
+    texts: Sequence[str]
+    levels: Mapping[str, Level]
+    unlabelled: Sequence[str] = ()
+
+    def training_data(self, arm: Arm, among: NDArray[np.bool_]) -> tuple[TrainingData, Matrix]:
+        """What an arm learns from, of the texts marked in `among`, and their majority vote."""
+        level = self.levels[arm.level]
+        rows = np.flatnonzero(among & ~np.isnan(level.targets[arm.system]).all(axis=1))
+        truth = level.targets[MAJORITY][rows]
+        data = TrainingData(
+            areas=level.areas,
+            texts=[self.texts[row] for row in rows.tolist()],
+            targets=level.targets[arm.system][rows],
+            unlabelled=self.unlabelled,
+            validation_targets=truth if arm.variation == VALIDATION else None,
+        )
+        return data, truth
+
+    def same_fit(self, arm: Arm) -> Arm:
+        """The arm whose model this one shares: the first with the same labels and validation."""
+        targets = self.levels[arm.level].targets
+        own = targets[arm.system]
+        equal = [s for s in (MAJORITY, *targets) if np.array_equal(targets[s], own, equal_nan=True)]
+        first = equal[0]
+        shared = arm.variation == THRESHOLDS or Arm(first, arm.variation) == Arm(
+            MAJORITY, VALIDATION
+        )
+        return Arm(first, "" if shared else arm.variation)
+
+
+def score_fold(
+    corpus: Corpus,
+    arms: Sequence[Arm],
+    test: NDArray[np.bool_],
+    recipe: str,
+    settings: Mapping[str, Any],
+    workspace: Workspace,
+) -> NDArray[np.int16]:
+    """Outcomes against majority vote, by test text and then by arm.
+
+    The last axis holds true positives, false positives, false negatives and areas suggested.
+    `settings["seed"]` also seeds the baselines.
+    """
+    random = np.random.default_rng(settings["seed"])
+    truth = corpus.levels[AREAS].targets[MAJORITY]
+    chosen = {Arm(name): guess(name, truth[~test], truth[test], random) for name in BASELINES}
+    fits: dict[Arm, list[Arm]] = {}
+    for arm in arms:
+        if arm not in chosen:
+            fits.setdefault(corpus.same_fit(arm), []).append(arm)
+    for fit, sharing in fits.items():
+        chosen |= _suggestions(corpus, fit, sharing, test, recipe, settings, workspace)
+    outcomes = np.zeros((int(test.sum()), len(arms), 4), np.int16)
+    for column, arm in enumerate(arms):
+        counts = count(corpus.levels[arm.level].targets[MAJORITY][test], chosen[arm]).sum(1)
+        outcomes[:, column] = np.stack([*counts.parts[:3], chosen[arm].sum(axis=1)], axis=-1)
+    return outcomes
+
+
+def _suggestions(
+    corpus: Corpus,
+    fit: Arm,
+    sharing: Sequence[Arm],
+    test: NDArray[np.bool_],
+    recipe: str,
+    settings: Mapping[str, Any],
+    workspace: Workspace,
+) -> dict[Arm, NDArray[np.bool_]]:
+    data, truth = corpus.training_data(fit, ~test)
+    tuned = any(arm.variation == THRESHOLDS for arm in sharing)
+    trained = recipes.train(recipe, data, settings, workspace, evaluate=tuned)
+    texts = [corpus.texts[row] for row in np.flatnonzero(test).tolist()]
+    probabilities = trained.model.predict(texts, workspace.cache)
+    learned = learn_thresholds(truth, trained.held_out) if tuned else THRESHOLD
+    exclusive = [area.exclusive for area in data.areas]
+    return {
+        arm: suggest(
+            probabilities, exclusive, learned if arm.variation == THRESHOLDS else THRESHOLD
+        )
+        for arm in sharing
+    }

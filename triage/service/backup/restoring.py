@@ -1,0 +1,105 @@
+"""Restoring a backup into an empty installation: all of it or none."""
+
+from collections.abc import Iterable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.apps import apps
+from django.core.files.storage import default_storage
+from django.db import OperationalError, connection, transaction
+
+from triage.accounts import audit
+from triage.core.batches import batched
+from triage.core.errors import Refused
+from triage.core.progress import Progress, silent
+from triage.desk import search
+from triage.intake import digests, release
+from triage.intake.models import Removal, Request, Upload
+from triage.service.backup import archive, files, rows, upgrading
+from triage.service.backup.archive import Manifest
+from triage.service.backup.writing import is_empty
+from triage.service.privacy import erasing, ledger, sweeping
+
+
+@dataclass
+class Restored:
+    """`known` counts the lines of the records of erasure that came from outside the backup."""
+
+    manifest: Manifest
+    known: int
+    erased: int
+    withdrawn: int
+
+
+def restore(path: Path, records: Iterable[Path] = (), progress: Progress = silent) -> Restored:
+    """`records` are other data folders' records of erasure, to apply along with this one's."""
+    _check_empty()
+    known = ledger.on_file().union(ledger.stored(), *map(ledger.read, records))
+    try:
+        with (
+            archive.opened(path) as (zipped, manifest),
+            upgrading.current(zipped, manifest, progress) as tables,
+            ExitStack() as undo,
+        ):
+            with transaction.atomic():
+                _lock_tables()
+                _check_empty()
+                replaced = files.names()
+                rows.load(apps, *tables, progress)
+                Upload.objects.update(file="", preview={})
+                search.clear()
+                files.load(zipped, manifest, undo, progress)
+                audit.record(None, audit.Action.CREATED, "Restored a backup")
+                progress("Repeating erasures", 0, 0)
+                restored = Restored(manifest, len(known), *_repeat(known))
+            undo.pop_all()
+    except (OSError, OperationalError) as error:
+        cause = getattr(error, "strerror", None) or str(error).splitlines()[0]
+        raise Refused(f"Nothing was restored: {cause}.") from None
+    for name in set(replaced) - set(files.names()):
+        default_storage.delete(name)
+    sweeping.sweep()
+    return restored
+
+
+def _check_empty() -> None:
+    if not is_empty():
+        raise Refused(
+            "This installation has requests or accounts, and a restore never overwrites them. "
+            "Point LEGAL_TRIAGE_HOME, and DATABASE_URL if you use it, at an empty one."
+        )
+
+
+def _lock_tables() -> None:
+    """On SQLite the transaction itself keeps other writers out."""
+    if connection.vendor == "postgresql":
+        names = ", ".join(map(connection.ops.quote_name, sorted(rows.tables(apps))))
+        with connection.cursor() as cursor:
+            cursor.execute(f"LOCK TABLE {names} IN EXCLUSIVE MODE")
+
+
+def _repeat(known: set[ledger.Line]) -> tuple[int, int]:
+    """Erase and withdraw again whatever the backup predates. Returns how many of each."""
+    to_erase, to_withdraw = _outdated(known - ledger.stored())
+    for batch in batched(to_erase):
+        erasing.delete(batch, None, "Erased again after a restore")
+    for pk in to_withdraw:
+        release.set_consent(pk, False, None)
+    ledger.merge(known)
+    return len(to_erase), len(to_withdraw)
+
+
+def _outdated(lines: set[ledger.Line]) -> tuple[list[int], list[int]]:
+    erased = {line.by_id for line in lines if line.kind == Removal.Kind.ERASED}
+    withdrawn = {line.by_id: line.at for line in sorted(lines, key=lambda line: line.at)}
+    to_erase, to_withdraw = [], []
+    requests = Request.objects.all() if lines else Request.objects.none()
+    fields = ("pk", "reference", "text", "consent_changed_at")
+    for pk, reference, text, changed in requests.values_list(*fields).iterator(200):
+        mark = digests.by_id(reference, text)
+        if mark in erased:
+            to_erase.append(pk)
+        elif mark in withdrawn and (changed is None or changed < withdrawn[mark]):
+            to_withdraw.append(pk)
+    return to_erase, to_withdraw

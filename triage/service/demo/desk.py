@@ -1,0 +1,180 @@
+"""The desk in the demo: simulated lawyers and history, and a request for each thing it can do.
+
+The stories are model-written, and their people and services are invented.
+"""
+
+import random
+from contextlib import suppress
+from datetime import timedelta
+
+from django.db.models import OuterRef, Subquery
+from django.utils import timezone
+
+from triage.accounts.models import Role, User
+from triage.areas.models import Area
+from triage.core.errors import ModelError
+from triage.core.progress import Progress
+from triage.desk import cases, reviewing
+from triage.desk.handoff import matters, outcomes
+from triage.desk.models import Case, Outcome, Review, Service, Stage
+from triage.desk.screening import checking, meaning, words
+from triage.intake import release
+from triage.intake.arrival import receive
+from triage.intake.drafts import Draft
+from triage.intake.models import Request
+from triage.learning import suggestions
+from triage.learning.serving import Classifier
+from triage.service.demo.sign_in import person
+
+HOUSING, WORK = "Housing and residential tenancies", "Employees and volunteers"
+DEBT, FAMILY, NEIGHBOURS = "Banking and finance", "Family law", "Neighbourhood disputes"
+SPECIALITIES = [
+    (HOUSING, DEBT, NEIGHBOURS),
+    (WORK, "Migration"),
+    (FAMILY, "Personal safety"),
+    (DEBT, HOUSING),
+]
+SERVICES = [
+    ("Example Tenants' Line", "(03) 5550 0101", "Renters, on weekdays.", HOUSING),
+    ("Example Money Help", "(03) 5550 0102", "Free financial counselling.", DEBT),
+    ("Example Safety Line", "(03) 5550 0103", "People facing family violence.", "Personal safety"),
+]
+USUAL_REASONS = [Outcome.ADVISED, Outcome.ADVISED, Outcome.NOT_ELIGIBLE, Outcome.NO_CONTACT]
+CONTACT = {
+    "phone": "0491 570 156",
+    "safe_channels": ["text"],
+    "safe_times": "Weekdays before 3 pm",
+    "answers": [["Do you get a government payment?", "Yes"]],
+}
+BURIED_THREAT = (
+    "I have three credit cards and a car loan that I cannot keep up with, about $23,000 in all. "
+    "Most of it is from when I was with my ex. He says he will kill me if I tell the bank that he "
+    "ran up the cards. The collector rings every day and my hearing is on {soon}. Can I get the "
+    "interest frozen?"
+)
+DISMISSAL = "I was sacked on {lately} after I asked about my unpaid overtime. What can I do?"
+FENCE = "My neighbour pulled down our shared fence and now wants me to pay for all of a new one."
+REFUND = "The fridge that I bought in spring has broken down twice and the shop refuses a refund."
+MOULD = "There is mould all through my flat and the agent has ignored six requests for repairs."
+RENT = "The agent has put the rent up twice this year, and my tribunal hearing is on {later}."
+WAGES = "The cafe has paid me $14 an hour in cash for a year, with no payslips and no super."
+
+
+def fill() -> None:
+    """Call it once the stories are in, and the older ones reviewed."""
+    staff = person(Role.INTAKE)
+    cases.admit_all()
+    arrived = Request.objects.filter(pk=OuterRef("pk")).values("created_at")
+    Case.objects.update(received_at=Subquery(arrived))
+    words.catch_up(seconds=60)
+    # The past is not screened by meaning: a late flag would bring a request back to the queue.
+    past = list(meaning.pending().filter(case__stage=Stage.HAND_OFF))
+    with suppress(ModelError):
+        meaning.store(past, [[] for _ in past])
+    _settle_the_past(staff, _lawyers(), _services())
+    _add_examples(staff, person(Role.LAWYER))
+
+
+def score_blind_reviews(progress: Progress) -> None:
+    """Add what the model makes of the blind reviews, which were simulated before there was one."""
+    reviews = list(Review.objects.filter(blind=True, version=None).select_related("request"))
+    suggestions.score([review.request for review in reviews], Classifier(progress))
+    for review in reviews:
+        shown = reviewing.Shown.of(review.request.suggestion)
+        review.set_suggested(shown.version, shown.suggested, list(review.areas.all()))
+        review.save()
+
+
+def _lawyers() -> list[User]:
+    made = [person(Role.LAWYER)] + [
+        User.objects.create(
+            email=f"lawyer{n}@example.org", name=f"Simulated lawyer {n}", is_lawyer=True
+        )
+        for n in range(1, len(SPECIALITIES))
+    ]
+    for n, (lawyer, names) in enumerate(zip(made, SPECIALITIES, strict=True)):
+        User.objects.filter(pk=lawyer.pk).update(capacity=5 - n)
+        lawyer.specialities.set(Area.objects.filter(name__in=names))
+    return made[1:]
+
+
+def _services() -> list[Service]:
+    made = []
+    for name, contact, description, area in SERVICES:
+        made.append(Service.objects.create(name=name, contact=contact, description=description))
+        made[-1].areas.set(Area.objects.filter(name=area))
+    return made
+
+
+def _settle_the_past(staff: User, lawyers: list[User], services: list[Service]) -> None:
+    draw = random.Random(0)
+    for request in Request.objects.filter(case__stage=Stage.HAND_OFF).order_by("pk"):
+        areas = request.reviews.get(latest=True).areas.all()
+        lawyer = next((it for it in lawyers if it.specialities.filter(pk__in=areas)), None)
+        service = next((it for it in services if it.areas.filter(pk__in=areas)), None)
+        if lawyer and draw.random() < 0.6:
+            matter = matters.offer(request, staff, lawyer)
+            matters.accept(matter)
+            matters.finish(matter)
+        elif service:
+            outcomes.refer(request, staff, service)
+        else:
+            legal = not any(area.exclusive for area in areas)
+            outcomes.close(
+                request, staff, draw.choice(USUAL_REASONS) if legal else Outcome.NOT_LEGAL
+            )
+        _backdate(request, timedelta(hours=draw.uniform(0.5, 10)))
+
+
+def _backdate(request: Request, step: timedelta) -> None:
+    reviewed, settled = request.created_at + step, request.created_at + 3 * step
+    Case.objects.filter(pk=request.pk).update(reviewed_at=reviewed, settled_at=settled)
+    request.reviews.update(at=reviewed)
+    request.flags.update(raised_at=request.created_at)
+    for n, event in enumerate(request.events.order_by("pk"), 1):
+        event.at = request.created_at + n * step
+        event.save()
+
+
+def _add_examples(staff: User, lawyer: User) -> None:
+    _arrive("DEMO-THREAT", BURIED_THREAT, "Noor Halvane")
+    dismissal = _arrive("DEMO-DEADLINE", DISMISSAL, "Petra Lindqvane", "Harbour Freight Depot")
+    checking.confirm_deadline(dismissal, staff, dismissal.deadlines.get().pk)
+    outcomes.add_note(dismissal, staff, "Sent a text to ask for the termination letter.")
+    _arrive("DEMO-CLIENT", REFUND, "John Smith")
+    _arrive("DEMO-AGAIN", REFUND.lower(), "John Smith")
+    _arrive("DEMO-BLIND", MOULD, "Ione Marrable", blind=True)
+    _prepare(_arrive("DEMO-CONFLICT", FENCE, "Wren Adeyo", "Jon Smyth"), NEIGHBOURS)
+    rent = _prepare(_arrive("DEMO-OFFERED", RENT, "Tobias Quill", "Marram Realty"), HOUSING)
+    matters.offer(rent, staff, lawyer)
+    wages = _prepare(_arrive("DEMO-ACCEPTED", WAGES, "Mei Tarrant", "Gull Cafe"), WORK)
+    matters.accept(matters.offer(wages, staff, lawyer))
+
+
+def _arrive(reference: str, story: str, name: str, other: str = "", blind: bool = False) -> Request:
+    today = timezone.localdate()
+    days = {
+        "soon": today + timedelta(1),
+        "later": today + timedelta(12),
+        "lately": today - timedelta(16),
+    }
+    request, _ = receive(
+        by=None,
+        source=Request.Source.DEMO,
+        reference=reference,
+        text=story.format(**{key: f"{day.day} {day:%B %Y}" for key, day in days.items()}),
+        client_name=name,
+        other_party=other,
+        contact=CONTACT,
+    )
+    Case.objects.filter(pk=request.pk).update(blind=blind)
+    return request
+
+
+def _prepare(request: Request, area: str) -> Request:
+    """Review it and release it. These stories name nobody."""
+    staff = person(Role.INTAKE)
+    reviewing.decide(request, staff, [Area.objects.get(name=area)], 0, reviewing.Shown())
+    draft = Draft.of(request, None)
+    release.save(request, draft, revision=0, by=staff, release=True)
+    return request

@@ -1,0 +1,31 @@
+"""What follows when consent is withdrawn. The request stays, and gets the same help."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from annotation import sheets
+from annotation.models import Text
+from reporting.experiments.models import Entry
+from reporting.models import Mistake, Report
+from triage.intake.models import Labels, Removal, Request
+from triage.learning import withdrawal
+from triage.learning.models import Decision, Prediction
+from triage.service.privacy import checkpoints, ledger
+
+
+def withdrawn(request_id: int, **_: Any) -> None:
+    """Receives `consent_withdrawn`, inside its transaction."""
+    unlearn([request_id])
+    ledger.record(Removal.Kind.WITHDRAWN, Request.objects.filter(pk=request_id))
+    checkpoints.delete_spoiled()
+
+
+def unlearn(request_ids: Sequence[int]) -> None:
+    """Delete all that annotation, training and reports made of up to 500 requests."""
+    # An annotator who is submitting holds this lock, and would write the labels back.
+    sheets.lock(request_ids)
+    counted = Prediction.objects.filter(request__in=request_ids).values("version")
+    Report.objects.filter(version__in=counted).delete()
+    withdrawal.withdraw(request_ids)
+    for table in Text, Labels, Decision, Entry, Mistake:
+        table._default_manager.filter(request__in=request_ids).delete()

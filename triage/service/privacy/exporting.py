@@ -1,0 +1,79 @@
+"""Everything that is held about one request, for the person who made it."""
+
+import base64
+import json
+from typing import Any
+
+from django.core.serializers.json import DjangoJSONEncoder
+from django.db import models
+from django.utils import timezone
+
+from triage.accounts import audit
+from triage.accounts.models import User
+from triage.areas.models import Area
+from triage.desk.handoff.matters import LATE_CONFLICT
+from triage.desk.models import Case, Event, Outcome, Stage
+from triage.desk.related import conflicts
+from triage.desk.related.others import standing
+from triage.intake.models import Request
+from triage.service.privacy.tables import Table, dependants
+
+# Any word of a conflict of interest could tell someone that their opponent has asked for help.
+_WITHHELD: dict[tuple[Table, str], str] = {
+    (Case, "outcome"): Outcome.CONFLICT,
+    (Event, "what"): standing(Stage.CLOSED, Outcome.CONFLICT),
+    (Event, "note"): LATE_CONFLICT,
+}
+
+
+def export(request: Request, by: User | None) -> dict[str, Any]:
+    """Data for JSON. Accounts appear by number, and other requests not at all."""
+    audit.record(by, audit.Action.EXPORTED, "Exported all data about the person", [request.pk])
+    records: dict[str, list[dict[str, Any]]] = {}
+    for table, lookup, _ in dependants():
+        if _joins_two_people(table):
+            continue
+        rows = table._default_manager.filter(**{lookup: request}).order_by("pk")
+        if found := [_row(row) for row in rows]:
+            records.setdefault(table._meta.db_table, []).extend(found)
+    events = audit.events_about(request.pk).exclude(detail=conflicts.CLEARED).order_by("pk")
+    return {
+        "id": request.reference,
+        "exported_at": timezone.now(),
+        "request": _row(request),
+        "records": records,
+        "audit_trail": [
+            {"at": at, "by": _account(user), "action": action, "detail": detail}
+            for at, user, action, detail in events.values_list("at", "user", "action", "detail")
+        ],
+        "area_names": {str(pk): name for pk, name in Area.objects.values_list("pk", "name")},
+    }
+
+
+def as_json(data: Any, indent: int | None = None) -> str:
+    return json.dumps(data, cls=DjangoJSONEncoder, ensure_ascii=False, indent=indent)
+
+
+def _row(row: models.Model) -> dict[str, Any]:
+    fields = [field for field in row._meta.fields if field.related_model is not Request]
+    return {field.name: _value(row, field) for field in fields}
+
+
+def _joins_two_people(table: Table) -> bool:
+    """As a conflict check does."""
+    return sum(field.related_model is Request for field in table._meta.fields) > 1
+
+
+def _value(row: models.Model, field: Any) -> Any:
+    value = getattr(row, field.attname)
+    if value and value == _WITHHELD.get((type(row), field.name)):
+        return ""
+    if field.related_model is User:
+        return _account(value)
+    if field.is_relation and field.related_model.__str__ is not models.Model.__str__:
+        return value and str(getattr(row, field.name))
+    return base64.b64encode(value).decode() if isinstance(value, bytes | memoryview) else value
+
+
+def _account(pk: int | None) -> str | None:
+    return f"Account {pk}" if pk else None

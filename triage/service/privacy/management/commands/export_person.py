@@ -1,0 +1,13 @@
+from typing import Any
+
+from triage.intake.models import Request
+from triage.service.privacy import exporting
+from triage.service.privacy.management import naming
+
+
+class Command(naming.Command):
+    help = "Print all that is held about a person's requests, as JSON Lines."
+
+    def handle(self, ids: list[str], **_: Any) -> None:
+        for pk in self.find(ids):
+            self.stdout.write(exporting.as_json(exporting.export(Request.objects.get(pk=pk), None)))
