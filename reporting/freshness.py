@@ -8,12 +8,12 @@ from typing import Any
 
 from django.core.cache import caches
 from django.db.models import Count, Max, Sum
-from django.utils import timezone
 
 from reporting.models import Report
 from reporting.tables import COLUMNS
 from triage.areas.models import Area
 from triage.intake.models import Group, Request
+from triage.jobs import snapshots
 from triage.learning.data import usable_labels
 from triage.learning.models import ModelVersion
 from triage.learning.trust import tier_rules
@@ -52,19 +52,23 @@ def stored(version: ModelVersion) -> Report | None:
 
 def next_outdated() -> int | None:
     """The id of the version whose report is most needed, if any is."""
-    rules, now, rested = tier_rules(), timezone.now(), []
+    rules = tier_rules()
     versions = ModelVersion.objects.trained().order_by("-active", "-pk")
     fields = ("report__tiering", "report__sources", "report__computed_at")
-    for pk, active, evaluation, tiers, had, at in versions.values_list(
+    due = []
+    for pk, active, evaluation, tiers, stamped, at in versions.values_list(
         "pk", "active", "evaluation", *fields
     ):
         if tiers != tiering(evaluation, rules):
             return pk
-        if now - at > (REST_ACTIVE if active else REST_OTHERS):
-            rested.append((pk, had))
-    # Workers ask every few seconds, and the digest reads every label.
-    have = rested and caches["process"].get_or_set("report-sources", sources, _RECHECK_SECONDS)
-    return next((pk for pk, had in rested if had != have), None)
+        if snapshots.is_due(at, stamped, REST_ACTIVE if active else REST_OTHERS, _recent_sources):
+            due.append(pk)
+    return due[0] if due else None
+
+
+def _recent_sources() -> str:
+    """Workers ask every few seconds, and the digest reads every label."""
+    return str(caches["process"].get_or_set("report-sources", sources, _RECHECK_SECONDS))
 
 
 def _digest(*parts: Any) -> str:

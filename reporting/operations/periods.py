@@ -1,13 +1,13 @@
 """A period's operations figures: live while it is small, and otherwise kept by a worker."""
 
 from datetime import date, timedelta
+from functools import partial
 from typing import Any
 
-from django.core.cache import cache
 from django.utils import timezone
 
 from reporting.operations.tables import TABLES, Operations, received_in
-from triage.desk import cases
+from triage.jobs.snapshots import KeptFigures, Snapshot
 
 Figures = dict[str, Any]
 
@@ -23,38 +23,39 @@ def usual() -> dict[str, date]:
     return {"first": date(today.year - 1, today.month, 1), "last": today}
 
 
-def at_hand(first: date, last: date) -> Figures | None:
+def usual_is_due() -> bool:
+    return _kept_figures(**usual()).is_due()
+
+
+def latest(first: date, last: date) -> Figures | None:
     """The figures, if they can be had at once."""
-    if kept := cache.get(_key(first, last)):
-        return dict(kept)
-    cases.admit_all()
-    return None if _is_large(first, last) else _work_out(first, last)
-
-
-def figures(first: date, last: date) -> Figures:
-    return at_hand(first, last) or keep(first, last)
+    snapshot = _kept_figures(first, last).latest()
+    return _dated(snapshot) if snapshot else None
 
 
 def keep(first: date, last: date) -> Figures:
-    found = _work_out(first, last) | {"as_of": timezone.now()}
-    cache.set(_key(first, last), found, KEPT_FOR.total_seconds())
-    return found
+    return _dated(_kept_figures(first, last).refresh())
 
 
-def usual_is_due() -> bool:
-    kept = cache.get(_key(**usual()))
-    return timezone.now() - kept["as_of"] > REFRESH_AFTER if kept else _is_large(**usual())
+def figures(first: date, last: date) -> Figures:
+    return latest(first, last) or keep(first, last)
 
 
-def _is_large(first: date, last: date) -> bool:
-    return received_in(first, last)[LIVE_LIMIT:].exists()
+def _kept_figures(first: date, last: date) -> KeptFigures[Figures]:
+    return KeptFigures(
+        f"operations:{first}:{last}",
+        partial(_compute, first, last),
+        REFRESH_AFTER,
+        is_small=lambda: not received_in(first, last)[LIVE_LIMIT:].exists(),
+        lifetime=KEPT_FOR,
+    )
 
 
-def _work_out(first: date, last: date) -> Figures:
+def _compute(first: date, last: date) -> Figures:
     operations = Operations(first, last)
     parts = ("first", "last", "totals", "accuracy", *TABLES)
-    return {"as_of": None, **{name: getattr(operations, name) for name in parts}}
+    return {name: getattr(operations, name) for name in parts}
 
 
-def _key(first: date, last: date) -> str:
-    return f"operations:{first}:{last}"
+def _dated(snapshot: Snapshot[Figures]) -> Figures:
+    return {"as_of": snapshot.at, **snapshot.figures}

@@ -48,7 +48,7 @@ class PeriodForm(forms.Form):
 @allow(Role.ADMIN)
 def operations(request: SignedInRequest) -> HttpResponse:
     form = PeriodForm(request.GET)
-    figures = periods.at_hand(**form.cleaned_data) if form.is_valid() else None
+    figures = periods.latest(**form.cleaned_data) if form.is_valid() else None
     job = _job_for(request, form) if form.is_valid() and not figures else None
     return render(request, "operations/page.html", {"form": form, "figures": figures, "job": job})
 
