@@ -14,6 +14,7 @@ from annotation.vote_files import Found, VoteFile
 from triage.accounts import audit
 from triage.core.batches import batched
 from triage.core.progress import Progress, silent
+from triage.core.spool import SortedSpool
 from triage.intake.models import Release, Request
 
 _NOT_USABLE = (
@@ -28,7 +29,8 @@ def import_annotations(path: Path, progress: Progress = silent) -> Counter[str]:
     An annotation replaces one that was imported before, but never one that was made here. Those
     whose request's consent was `withdrawn` are left out, so that an old file cannot undo that.
     """
-    with VoteFile(path) as file:
+    with SortedSpool() as spool:
+        file = VoteFile(path, spool)
         file.read(progress)
         return _store_all(file, progress)
 

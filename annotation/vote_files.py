@@ -1,6 +1,5 @@
 """Reading and checking a file of annotations, whose rows may come in any order."""
 
-import sqlite3
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -8,7 +7,7 @@ from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from annotation import people
 from annotation.models import SUBMITTED, State
@@ -18,6 +17,7 @@ from triage.areas.models import Area
 from triage.core.batches import batched
 from triage.core.errors import Refused
 from triage.core.progress import Progress
+from triage.core.spool import SortedSpool
 from triage.intake.models import Request
 from triage.tables import BadRows, Row, fold, read_table
 
@@ -49,7 +49,8 @@ class VoteFile:
     `names` maps those addresses to what the file calls them.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, spool: SortedSpool) -> None:
+        self._spool = spool
         self.areas = {str(area.pk): area for area in Area.objects.brief()}
         self.offered = {pk for pk, area in self.areas.items() if not area.retired}
         self.names: dict[str, str] = {}
@@ -60,31 +61,15 @@ class VoteFile:
         self._table = read_table(path, COLUMNS)
         self.bad = BadRows(self._table.name)
 
-    def __enter__(self) -> Self:
-        # A database with no name sorts on disk, so that memory stays flat, and leaves nothing.
-        self._spool = sqlite3.connect("")
-        self._spool.execute(
-            "CREATE TABLE votes (request, row, address, area, confidence, not_judged, late)"
-        )
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._spool.close()
-
     def read(self, progress: Progress) -> None:
         """Check every row, and raise `BadRows` if any is at fault."""
-        for rows in batched(self._table.rows(self.bad)):
-            self._spool.executemany("INSERT INTO votes VALUES (?,?,?,?,?,?,?)", self._good(rows))
-            if len(self.names) > MAX_ANNOTATORS:
-                raise Refused(f"{self.bad.name} names more than {MAX_ANNOTATORS:,} annotators.")
-            progress("Reading rows", rows[-1].number, 0)
+        self._spool.extend(self._good_rows(progress))
         # Going through them also finds the rows that contradict each other.
         self.count = sum(1 for _ in self)
         self.bad.check()
 
     def __iter__(self) -> Iterator[tuple[int, dict[str, Found]]]:
-        ordered = self._spool.execute("SELECT * FROM votes ORDER BY request, row")
-        for request_id, rows in groupby(ordered, itemgetter(0)):
+        for request_id, rows in groupby(self._spool, itemgetter(0)):
             theirs: dict[str, Found] = {}
             for _, row, address, area, confidence, not_judged, late in rows:
                 found = theirs.setdefault(address, Found(row, not_judged.split(), bool(late)))
@@ -99,6 +84,13 @@ class VoteFile:
         return Vote(
             found.chosen, [a for a in self.areas if a in self.offered and a not in left_out]
         )
+
+    def _good_rows(self, progress: Progress) -> Iterator[tuple[Any, ...]]:
+        for rows in batched(self._table.rows(self.bad)):
+            yield from self._good(rows)
+            if len(self.names) > MAX_ANNOTATORS:
+                raise Refused(f"{self.bad.name} names more than {MAX_ANNOTATORS:,} annotators.")
+            progress("Reading rows", rows[-1].number, 0)
 
     def _good(self, rows: list[Row]) -> Iterator[tuple[Any, ...]]:
         stored = Request.objects.filter(reference__in={row.get("request_id") for row in rows})
