@@ -15,7 +15,7 @@ from tqdm import trange
 
 from triage.nlp.evaluation.metrics import Numbers
 from triage.nlp.evaluation.tiers import wilson
-from triage.nlp.fairness.assessment import screen
+from triage.nlp.fairness.assessment import reach_verdicts
 from triage.nlp.fairness.significance import BETTER, WORSE
 
 REQUESTS, AREAS = 3154, 33
@@ -41,7 +41,7 @@ def simulate(
 
 
 def verdicts(seed: int, recall: float, gap: float) -> list[str]:
-    return [finding.verdict for finding in screen(*simulate(seed, recall, gap)).findings]
+    return [finding.verdict for finding in reach_verdicts(*simulate(seed, recall, gap)).findings]
 
 
 def show(what: str, hits: list[bool], target: str) -> None:

@@ -7,9 +7,17 @@ import numpy as np
 
 from reporting.tables import Row, flat
 from triage.learning.held_out import HeldOut
-from triage.nlp.evaluation.metrics import Estimate, Numbers, Scores, count
-from triage.nlp.evaluation.tiers import TIERS, Tally, TierRules, tallies
-from triage.nlp.fairness import MIN_GROUP
+from triage.nlp.evaluation.metrics import (
+    MEASURES,
+    Counts,
+    Estimate,
+    Numbers,
+    Scores,
+    area_counts,
+    count,
+)
+from triage.nlp.evaluation.tiers import TIERS, TierRules, wilson_estimate
+from triage.nlp.fairness.significance import MIN_GROUP
 
 BANDS = 10
 MOST_CONFUSED = 15
@@ -21,28 +29,28 @@ def overall(scores: Scores, suggested: Numbers) -> Row:
     return {"requests": scores.requests, **flat(**estimates), "nothing": nothing}
 
 
-def areas(held_out: HeldOut, counted: Sequence[Tally], rules: TierRules) -> list[Row]:
-    random = tallies(held_out.truth[held_out.random], held_out.suggested[held_out.random])
+def areas(held_out: HeldOut, by_area: Sequence[Counts], rules: TierRules) -> list[Row]:
+    random = area_counts(held_out.truth[held_out.random], held_out.suggested[held_out.random])
     return [
         {
             "id": area.pk,
             "name": area.name,
-            "tier": tally.tier(rules),
-            **_outcomes(tally),
-            "labels_needed": 0 if area.retired else max(rules.minimum - tally.cases, 0),
+            "tier": rules.tier(counts),
+            **_outcomes(counts),
+            "labels_needed": 0 if area.retired else max(rules.minimum - counts.cases, 0),
             "random_cases": fair.cases,
-            **flat(random_f05=fair.f05),
+            **flat(random_f05=wilson_estimate(fair, "f05")),
         }
-        for area, tally, fair in zip(held_out.areas, counted, random, strict=True)
+        for area, counts, fair in zip(held_out.areas, by_area, random, strict=True)
     ]
 
 
-def tiers(counted: Sequence[Tally], rules: TierRules) -> list[Row]:
+def tiers(by_area: Sequence[Counts], rules: TierRules) -> list[Row]:
     """Each tier's areas pooled. `share` is its part of all true cases."""
-    rows, cases = [], sum(tally.cases for tally in counted)
+    rows, cases = [], sum(counts.cases for counts in by_area)
     for tier in TIERS:
-        members = [tally for tally in counted if tally.tier(rules) == tier]
-        total = sum(members, Tally())
+        members = [counts for counts in by_area if rules.tier(counts) == tier]
+        total = sum(members, Counts())
         share = total.cases / cases if cases else None
         rows.append({"tier": tier, "areas": len(members), "share": share, **_outcomes(total)})
     return rows
@@ -56,15 +64,15 @@ def calibration(held_out: HeldOut) -> list[Row]:
     rows = []
     for band in np.unique(bands).tolist():
         inside = bands == band
-        tally = Tally(int(applied[inside].sum()), int((~applied[inside]).sum()))
+        counts = Counts(int(applied[inside].sum()), int((~applied[inside]).sum()))
         rows.append(
             {
                 "band": band,
                 "start": band / BANDS,
                 "end": (band + 1) / BANDS,
-                "n": tally.suggested,
+                "n": counts.suggested,
                 "probability": float(said[inside].mean()),
-                **flat(applied=tally.precision),
+                **flat(applied=wilson_estimate(counts, "precision")),
             }
         )
     return rows
@@ -73,7 +81,7 @@ def calibration(held_out: HeldOut) -> list[Row]:
 def confusions(held_out: HeldOut) -> list[Row]:
     """Pairs where one area was missed and the other wrongly suggested, more than once."""
     cells = count(held_out.truth, held_out.suggested)
-    together, cases = cells.fn.T.astype(float) @ cells.fp, (cells.tp + cells.fn).sum(axis=0)
+    together, cases = cells.fn.T.astype(float) @ cells.fp, cells.cases.sum(axis=0)
     commonest = np.argsort(-together, axis=None, kind="stable")[:MOST_CONFUSED]
     return [
         {
@@ -96,11 +104,11 @@ def months(held_out: HeldOut, arrived: Numbers) -> list[Row]:
         inside = arrived == month
         row = {"month": month, "requests": int(inside.sum())}
         if row["requests"] >= MIN_GROUP:
-            row |= _outcomes(sum(tallies(held_out.truth[inside], suggested[inside]), Tally()))
+            row |= _outcomes(sum(area_counts(held_out.truth[inside], suggested[inside]), Counts()))
         rows.append(row)
     return rows
 
 
-def _outcomes(tally: Tally) -> Row:
-    figures = flat(precision=tally.precision, recall=tally.recall, f1=tally.f1, f05=tally.f05)
-    return {"cases": tally.cases, "suggested": tally.suggested, **asdict(tally), **figures}
+def _outcomes(counts: Counts) -> Row:
+    figures = flat(**{name: wilson_estimate(counts, name) for name in (*MEASURES, "f05")})
+    return {"cases": counts.cases, "suggested": counts.suggested, **asdict(counts), **figures}

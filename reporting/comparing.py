@@ -20,7 +20,7 @@ from triage.learning.gate import TOLERATED_LOSS, memberships
 from triage.learning.models import ModelVersion
 from triage.learning.training import recipe_settings
 from triage.nlp import debiasing, recipes
-from triage.nlp.debiasing.comparison import Result, compare
+from triage.nlp.debiasing.comparison import MethodResult, compare
 from triage.nlp.evaluation.folds import families
 from triage.nlp.evaluation.metrics import Numbers
 from triage.nlp.fairness.assessment import shown_groups
@@ -107,7 +107,7 @@ def _within(progress: Progress, title: str, stage: str, *counts: int, **detail: 
 
 
 def _tables(
-    results: dict[str, Result], groups: Sequence[Group], members: Numbers
+    results: dict[str, MethodResult], groups: Sequence[Group], members: Numbers
 ) -> dict[str, list[Row]]:
     tables: dict[str, list[Row]] = {"methods": [], "groups": []}
     for method, result in results.items():

@@ -16,8 +16,7 @@ from triage.learning.gate import memberships
 from triage.learning.held_out import HeldOut
 from triage.learning.models import ModelVersion
 from triage.learning.trust import tier_rules
-from triage.nlp.evaluation.metrics import Numbers, score
-from triage.nlp.evaluation.tiers import tallies
+from triage.nlp.evaluation.metrics import Numbers, area_counts, score
 from triage.nlp.fairness.assessment import assess
 
 
@@ -36,7 +35,7 @@ def compute(version: ModelVersion, progress: Progress = silent) -> Report:
     sources, rules = freshness.sources(), tier_rules()
     held_out = HeldOut.load(version)
     truth, suggested = held_out.truth, held_out.suggested
-    counted, scores = tallies(truth, suggested), score(truth, suggested)
+    counted, scores = area_counts(truth, suggested), score(truth, suggested)
     areas = accuracy.areas(held_out, counted, rules)
 
     progress("Testing for gaps between groups", 0, 0)

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from reporting.tables import NOT_STATED_ID, Row, flat
 from triage.intake.models import Group
-from triage.nlp.fairness.assessment import Assessment, Result
+from triage.nlp.evaluation.metrics import MEASURES
+from triage.nlp.evaluation.tiers import wilson_estimate
+from triage.nlp.fairness.assessment import Assessment, GroupResult
 from triage.nlp.fairness.breakdown import Slice
-from triage.nlp.fairness.figures import SCORES
 from triage.nlp.fairness.significance import TESTED
 
 
@@ -32,7 +33,7 @@ def group_tables(
     return tables
 
 
-def _verdict(result: Result) -> Row:
+def _verdict(result: GroupResult) -> Row:
     finding, gaps = result.finding, result.gaps
     row: Row = {"verdict": finding.verdict, "measure": finding.measure}
     if gaps:
@@ -46,6 +47,6 @@ def _verdict(result: Result) -> Row:
 
 def _slice(part: Slice) -> Row:
     row = {"cases": part.group.cases, "share": part.share}
-    row |= flat(**{name: getattr(part.group, name) for name in SCORES})
-    row |= {f"others_{name}": getattr(part.others, name).value for name in SCORES}
+    row |= flat(**{name: wilson_estimate(part.group, name) for name in MEASURES})
+    row |= {f"others_{name}": wilson_estimate(part.others, name).value for name in MEASURES}
     return row | {"f1_gap": None if row["others_f1"] is None else row["f1"] - row["others_f1"]}

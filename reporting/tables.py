@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from triage.nlp.evaluation.metrics import Estimate
-from triage.nlp.fairness.figures import FIGURES, SCORES
+from triage.nlp.evaluation.metrics import MEASURES, Estimate
+from triage.nlp.fairness.gaps import FIGURES
 
 Row = dict[str, Any]
 
@@ -14,15 +14,15 @@ def spans(*names: str) -> list[str]:
     return [name + end for name in names for end in ("", "_low", "_high")]
 
 
-_OUTCOMES = ["cases", "suggested", "tp", "fp", "fn", "tn", *spans(*SCORES, "f05")]
+_OUTCOMES = ["cases", "suggested", "tp", "fp", "fn", "tn", *spans(*MEASURES, "f05")]
 _VERDICT = [
     *("n", "verdict", "measure", *spans(*FIGURES)),
     *(f"others_{name}" for name in FIGURES),
-    *spans(*(f"{name}_gap" for name in FIGURES), *(f"adjusted_{name}_gap" for name in SCORES)),
+    *spans(*(f"{name}_gap" for name in FIGURES), *(f"adjusted_{name}_gap" for name in MEASURES)),
     *("detectable_f1_gap", "detectable_recall_gap"),
 ]
-_SLICE = ["cases", "share", *spans(*SCORES), *(f"others_{name}" for name in SCORES), "f1_gap"]
-_OVERALL = ["requests", *spans(*SCORES, "macro_f1", "suggestions_per_request"), "nothing"]
+_SLICE = ["cases", "share", *spans(*MEASURES), *(f"others_{name}" for name in MEASURES), "f1_gap"]
+_OVERALL = ["requests", *spans(*MEASURES, "macro_f1", "suggestions_per_request"), "nothing"]
 
 COLUMNS = {
     "overall": _OVERALL,
@@ -43,8 +43,8 @@ COLUMNS = {
     "group_tiers": ["group_id", "group", "tier", *_SLICE],
     "group_areas": ["group_id", "group", "area", "tier", *_SLICE],
     "pairs": ["first_id", "first", "second_id", "second", *_VERDICT],
-    "months": ["month", "requests", *spans(*SCORES)],
-    "versions": ["version", "trained", "labelled", "requests", *spans(*SCORES), "trusted_areas"],
+    "months": ["month", "requests", *spans(*MEASURES)],
+    "versions": ["version", "trained", "labelled", "requests", *spans(*MEASURES), "trusted_areas"],
     "version_groups": ["version", "group_id", "group", "verdict", *spans("f1", "f1_gap")],
 }
 # These have one row, which a report holds as an object. `random` is null when it has none.

@@ -5,9 +5,8 @@ from django.utils import timezone
 from reporting.tables import Row, flat, shaped
 from triage.learning.models import ModelVersion
 from triage.learning.trust import tier_rules
-from triage.nlp.evaluation.metrics import Estimate
-from triage.nlp.evaluation.tiers import TRUSTED_TIERS, Tally
-from triage.nlp.fairness.figures import SCORES
+from triage.nlp.evaluation.metrics import MEASURES, Counts, Estimate
+from triage.nlp.evaluation.tiers import TRUSTED_TIERS
 
 LATEST = 20
 
@@ -18,13 +17,13 @@ def trend_tables() -> dict[str, list[Row]]:
     fields = ("pk", "trained_at", "labelled", "evaluation", "report__data__groups")
     rules, versions, groups = tier_rules(), [], []
     for pk, at, labelled, evaluation, rows in reversed(measured.values_list(*fields)[:LATEST]):
-        tiers = [Tally(**outcomes).tier(rules) for outcomes in evaluation["areas"].values()]
+        tiers = [rules.tier(Counts(**outcomes)) for outcomes in evaluation["areas"].values()]
         version = {
             "version": pk,
             "trained": timezone.localdate(at).isoformat(),
             "labelled": labelled,
             "requests": evaluation["requests"],
-            **flat(**{name: Estimate(**evaluation[name]) for name in SCORES}),
+            **flat(**{name: Estimate(**evaluation[name]) for name in MEASURES}),
             "trusted_areas": sum(tier in TRUSTED_TIERS for tier in tiers),
         }
         versions.append(version)

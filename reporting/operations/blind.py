@@ -11,7 +11,14 @@ import numpy as np
 from django.db.models import Count, QuerySet
 
 from triage.desk.models import Review
-from triage.nlp.evaluation.metrics import RESAMPLES, Counts, Estimate, estimate
+from triage.nlp.evaluation.metrics import (
+    MEASURES,
+    Bootstrap,
+    Counts,
+    Estimate,
+    Numbers,
+    bootstrap_estimate,
+)
 
 # With fewer reviews than this, resampling gives intervals that are too narrow to trust.
 FEWEST = 10
@@ -52,33 +59,21 @@ def live_accuracy(start: datetime | None = None, end: datetime | None = None) ->
         reviews = reviews.filter(request__case__received_at__gte=start)
     if end:
         reviews = reviews.filter(request__case__received_at__lt=end)
-    draw = np.random.default_rng(0)
-    blind, blind_draws = _agreement(reviews.filter(blind=True), draw)
-    seen, seen_draws = _agreement(reviews.filter(blind=False), draw)
+    random = np.random.default_rng(0)
+    blind, blind_f1 = _agreement(reviews.filter(blind=True), random)
+    seen, seen_f1 = _agreement(reviews.filter(blind=False), random)
     if blind.f1.value is None or seen.f1.value is None:
         return LiveAccuracy(blind, seen)
-    gap = estimate(seen.f1.value - blind.f1.value, seen_draws - blind_draws)
-    return LiveAccuracy(blind, seen, gap)
+    return LiveAccuracy(blind, seen, bootstrap_estimate(seen_f1 - blind_f1))
 
 
-def _agreement(
-    reviews: QuerySet[Review], draw: np.random.Generator
-) -> tuple[Agreement, np.ndarray]:
-    # Reviews have few distinct results, so resampling those costs the same however many there are.
+def _agreement(reviews: QuerySet[Review], random: np.random.Generator) -> tuple[Agreement, Numbers]:
+    """Also returns the F1 of the reviews and of each resample."""
     results = ("kept", "dropped", "added")
     rows = np.array(reviews.values_list(*results).annotate(Count("pk")).order_by(*results))
     total = int(rows[:, 3].sum()) if len(rows) else 0
     if total < FEWEST:
         return Agreement(total), np.empty(0)
-    observed = _counts(rows[:, 3] @ rows[:, :3])
-    drawn = _counts(draw.multinomial(total, rows[:, 3] / total, RESAMPLES) @ rows[:, :3])
-    figures = (
-        estimate(getattr(observed, name), getattr(drawn, name))
-        for name in ("precision", "recall", "f1")
-    )
-    return Agreement(total, *figures), drawn.f1
-
-
-def _counts(sums: np.ndarray) -> Counts:
-    kept, dropped, added = sums.T
-    return Counts(kept, dropped, added, np.zeros_like(kept))
+    counts = Counts.unstack(Bootstrap.of_frequencies(rows[:, 3], random).sums(rows[:, :3]))
+    figures = {name: bootstrap_estimate(counts.measure(name)) for name in MEASURES}
+    return Agreement(total, **figures), counts.f1

@@ -7,7 +7,7 @@ from triage.areas.models import Area
 from triage.intake.models import Request
 from triage.learning.models import Embedding, ModelVersion
 from triage.learning.spot import bounds
-from triage.nlp.evaluation.tiers import Tally
+from triage.nlp.evaluation.metrics import Counts
 
 NESTED, TERMINAL = "/v0/entities-nested/", "/v0/entities-terminal/"
 # What docassemble-spot sends. It reads the first label's name and id.
@@ -56,18 +56,18 @@ def test_a_bad_field_is_named(intake, api_for, wrong):
 
 
 def test_bounds_come_from_the_track_record():
-    record = Tally(tp=80, fp=20, fn=5, tn=95)
+    record = Counts(tp=80, fp=20, fn=5, tn=95)
     # Wilson's 95% intervals for 80 and for 5 of 100.
     suggested, passed_over = bounds(0.8, record), bounds(0.05, record)
     assert (suggested["lower"], suggested["upper"]) == pytest.approx((0.7112, 0.8666), abs=1e-4)
     assert (passed_over["lower"], passed_over["upper"]) == pytest.approx((0.0215, 0.1118), abs=1e-4)
-    assert bounds(0.9, Tally(fp=4))["lower"] == 0
+    assert bounds(0.9, Counts(fp=4))["lower"] == 0
 
 
 def test_bounds_hold_the_prediction_and_are_wide_when_unmeasured():
     draw = random.Random(0)
     for _ in range(500):
         pred = round(draw.random(), 4)
-        found = bounds(pred, Tally(*(draw.choice([0, 1, 3, 40]) for _ in range(4))))
+        found = bounds(pred, Counts(*(draw.choice([0, 1, 3, 40]) for _ in range(4))))
         assert 0 <= found["lower"] <= pred <= found["upper"] <= 1
         assert found["measured"] or found["upper"] - found["lower"] > 0.499

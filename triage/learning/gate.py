@@ -17,6 +17,7 @@ from triage.learning.evaluation import evaluate, predict_unseen
 from triage.learning.held_out import HeldOut
 from triage.learning.models import Activation, ModelVersion
 from triage.nlp.evaluation import metrics
+from triage.nlp.fairness.significance import worse_groups
 
 # A few requests cannot prove even a large loss, so one beyond this is refused without proof.
 TOLERATED_LOSS = 0.01
@@ -91,8 +92,6 @@ def _lock_active() -> int | None:
 
 
 def _compare(new: HeldOut, old: HeldOut, active: ModelVersion) -> Verdict:
-    from triage.nlp.fairness import worse_groups
-
     shared, new_rows, old_rows = np.intersect1d(
         new.request_ids, old.request_ids, return_indices=True
     )

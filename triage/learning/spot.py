@@ -14,7 +14,8 @@ from triage.intake.arrival import receive
 from triage.intake.models import MAX_STORY_LENGTH, Request
 from triage.learning.models import ModelVersion
 from triage.learning.serving import Classification, Classifier
-from triage.nlp.evaluation.tiers import Tally, wilson
+from triage.nlp.evaluation.metrics import Counts
+from triage.nlp.evaluation.tiers import wilson
 from triage.nlp.interface import THRESHOLD
 
 # With fewer held-out cases than this, an area counts as unmeasured.
@@ -96,7 +97,7 @@ def labels(result: Classification, version: ModelVersion) -> list[dict[str, Any]
         {
             "id": area.code if area.code and codes[area.code] == 1 else f"area-{area.pk}",
             "name": area.name,
-            **bounds(pred, Tally(**record.get(str(area.pk), {}))),
+            **bounds(pred, Counts(**record.get(str(area.pk), {}))),
         }
         for area, pred in sorted(result.probabilities.items(), key=lambda pair: -pair[1])
         # A likely area is left out only where it clashes with one that stands alone.
@@ -104,13 +105,13 @@ def labels(result: Classification, version: ModelVersion) -> list[dict[str, Any]
     ]
 
 
-def bounds(pred: float, tally: Tally) -> dict[str, Any]:
+def bounds(pred: float, counts: Counts) -> dict[str, Any]:
     """How often the area truly applied, of held-out requests that the model called the same way.
 
     The bounds are Wilson's interval of that share, stretched to take in `pred`. Unmeasured, they
     reach halfway from `pred` to 0 and to 1, or further if the few cases point further.
     """
-    hits, misses = (tally.tp, tally.fp) if pred >= THRESHOLD else (tally.fn, tally.tn)
+    hits, misses = (counts.tp, counts.fp) if pred >= THRESHOLD else (counts.fn, counts.tn)
     cases = hits + misses
     if measured := cases >= MEASURED_FROM:
         reach = [*wilson(hits, cases), pred]

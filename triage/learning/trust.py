@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from triage.learning.models import ModelVersion, TierSettings
-from triage.nlp.evaluation.tiers import WEAK_TIERS, Tally, TierRules
+from triage.nlp.evaluation.metrics import Counts
+from triage.nlp.evaluation.tiers import WEAK_TIERS, TierRules
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,6 @@ def track_records(version: ModelVersion) -> dict[int, TrackRecord]:
     if measured := version.evaluation.get("areas"):
         rules = tier_rules()
         for area_id, outcomes in measured.items():
-            tally = Tally(**outcomes)
-            records[int(area_id)] = TrackRecord(tally.tier(rules), tally.tp, tally.suggested)
+            counts = Counts(**outcomes)
+            records[int(area_id)] = TrackRecord(rules.tier(counts), counts.tp, counts.suggested)
     return records

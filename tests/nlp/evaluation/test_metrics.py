@@ -35,7 +35,7 @@ def test_figures_agree_with_scikit_learn_on_judged_cells(seed):
         area = areas[column]
         table = confusion_matrix(*judged(*pair), labels=[0, 1])
         assert [area.tn, area.fp, area.fn, area.tp] == table.ravel().tolist()
-        found = area.precision, area.recall, area.f_beta(0.5)
+        found = area.precision, area.recall, area.measure("f05")
         np.testing.assert_allclose(found, reference(*pair, beta=0.5))
         area_f1.append(reference(*pair)[2])
 
@@ -64,10 +64,22 @@ def test_with_nothing_judged_there_are_no_figures_and_no_verdict(requests):
 
 
 def test_resampling_equals_drawing_rows_one_resample_at_a_time(monkeypatch):
-    monkeypatch.setattr(metrics, "_DRAWS_AT_ONCE", 100)
+    monkeypatch.setattr(metrics, "_ROWS_AT_ONCE", 7)
     values, random = np.arange(60).reshape(20, 3), np.random.default_rng(7)
     expected = [values[random.integers(20, size=20)].sum(0) for _ in range(33)]
-    np.testing.assert_array_equal(metrics.resampled_sums(values, 33, seed=7), expected)
+    sums = metrics.Bootstrap.of_rows(20, 33, seed=7).sums(values)
+    np.testing.assert_array_equal(sums, [values.sum(0), *expected])
+
+
+def test_resampling_by_frequency_gives_the_interval_that_resampling_rows_does():
+    kinds, frequencies = np.array([[1, 0, 0], [0, 1, 1], [2, 1, 0]]), np.array([150, 40, 60])
+    by_frequency = metrics.Bootstrap.of_frequencies(frequencies, np.random.default_rng(0))
+    by_row = metrics.Bootstrap.of_rows(250)
+    first, second = (
+        asdict(metrics.bootstrap_estimate(metrics.Counts.unstack(sums).f1))
+        for sums in (by_frequency.sums(kinds), by_row.sums(kinds.repeat(frequencies, axis=0)))
+    )
+    assert first == pytest.approx(second, abs=0.01)
 
 
 def test_intervals_cover_the_true_f1_about_95_times_in_100():

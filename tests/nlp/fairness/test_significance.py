@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from triage.nlp.fairness import worse_groups
-from triage.nlp.fairness.significance import find_gaps, holm, outcomes
+from triage.nlp.fairness.significance import find_gaps, holm, outcomes, worse_groups
 
 
 def service(seed, size=600, recall=0.7, wrong=0.05):
@@ -54,7 +53,7 @@ def test_the_gap_that_a_group_could_show_is_shown_about_four_times_in_five():
     assert finding(first(25)).detectable[1] > 1.5 * gap
 
 
-def test_holm_raises_the_smallest_chance_most():
+def test_holm_raises_the_smallest_p_value_most():
     assert holm([0.04, 0.01, 0.03, 0.6]) == pytest.approx([0.09, 0.04, 0.09, 0.6])
 
 

@@ -6,8 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from triage.nlp.debiasing import METHODS, PLAIN
-from triage.nlp.evaluation.metrics import CONFIDENCE, Estimate, Numbers, estimate, resampled_sums
-from triage.nlp.fairness.significance import f1, outcomes
+from triage.nlp.evaluation.metrics import (
+    CONFIDENCE,
+    Bootstrap,
+    Counts,
+    Estimate,
+    Numbers,
+    bootstrap_estimate,
+)
+from triage.nlp.fairness.gaps import by_group
+from triage.nlp.fairness.significance import outcomes
 
 HELPS, TRADE_OFF, HARMS, NO_CHANGE = "helps", "trade-off", "harms", "no clear change"
 FIGURES = ("f1", "worst_f1", "worst_gap")
@@ -17,7 +25,7 @@ _RESAMPLES = 2000
 
 
 @dataclass(frozen=True)
-class Result:
+class MethodResult:
     """`figures` has `FIGURES`: F1 overall, the lowest F1 of any group, and the lowest gap.
 
     A gap is a group's F1 less everyone else's. `changes` has the same less the plain model's, and
@@ -32,42 +40,50 @@ class Result:
 
 def compare(
     truth: Numbers, suggested: Mapping[str, Numbers], members: Numbers, tolerated_loss: float
-) -> dict[str, Result]:
+) -> dict[str, MethodResult]:
     """Every method in `suggested`, which includes `PLAIN`, on the same resamples of requests.
 
     `members` needs a column. Which group is worst is decided afresh in each resample.
     """
-    drawn = {method: _draw(outcomes(truth, rows), members) for method, rows in suggested.items()}
+    bootstrap = Bootstrap.of_rows(len(truth), _RESAMPLES)
+    drawn = {name: _figures(bootstrap, truth, rows, members) for name, rows in suggested.items()}
     results, plain = {}, drawn[PLAIN]
     for method, own in drawn.items():
-        figures = {name: _estimate(own[name]) for name in FIGURES}
+        figures = {name: bootstrap_estimate(own[name]) for name in FIGURES}
         groups = [
-            {"f1": _estimate(scores), "f1_gap": _estimate(gaps)}
+            {"f1": bootstrap_estimate(scores), "f1_gap": bootstrap_estimate(gaps)}
             for scores, gaps in zip(own["each"].T, own["gaps"].T, strict=True)
         ]
         if method == PLAIN:
-            results[method] = Result(figures, {}, groups, None)
+            results[method] = MethodResult(figures, {}, groups, None)
             continue
-        changes = {name: _estimate(own[name] - plain[name], CHANGE_CONFIDENCE) for name in FIGURES}
+        changes = {
+            name: bootstrap_estimate(own[name] - plain[name], CHANGE_CONFIDENCE) for name in FIGURES
+        }
         for group, change in zip(groups, (own["each"] - plain["each"]).T, strict=True):
-            group["f1_change"] = _estimate(change, CHANGE_CONFIDENCE)
-        results[method] = Result(figures, changes, groups, _verdict(changes, tolerated_loss))
+            group["f1_change"] = bootstrap_estimate(change, CHANGE_CONFIDENCE)
+        results[method] = MethodResult(figures, changes, groups, _verdict(changes, tolerated_loss))
     return results
 
 
-def _draw(results: Numbers, members: Numbers) -> dict[str, Numbers]:
-    """Each figure on the requests as they are, and then on each resample."""
-    sets = np.column_stack([np.ones(len(members), bool), members])
-    values = sets[:, :, None] * results[:, None, :]
-    sums = np.concatenate([values.sum(axis=0)[None], resampled_sums(values, _RESAMPLES)])
-    total, inside = sums[:, :1], sums[:, 1:]
-    each, gaps = f1(inside), f1(inside) - f1(total - inside)
-    lowest = {"worst_f1": np.fmin.reduce(each, axis=1), "worst_gap": np.fmin.reduce(gaps, axis=1)}
-    return {"f1": f1(total[:, 0]), "each": each, "gaps": gaps, **lowest}
-
-
-def _estimate(drawn: Numbers, confidence: float = CONFIDENCE) -> Estimate:
-    return estimate(drawn[0], drawn[1:], confidence)
+def _figures(
+    bootstrap: Bootstrap, truth: Numbers, suggested: Numbers, members: Numbers
+) -> dict[str, Numbers]:
+    """Each figure on the requests as they are, from fairlearn, and then on each resample."""
+    results = outcomes(truth, suggested)
+    total = bootstrap.sums(results)
+    inside = bootstrap.sums(members[:, :, None] * results[:, None, :])[1:]
+    outside = total[1:, None] - inside
+    groups = by_group(truth, suggested, members)
+    each = np.vstack([[own["f1"] for own, _ in groups], Counts.unstack(inside).f1])
+    others = np.vstack([[rest["f1"] for _, rest in groups], Counts.unstack(outside).f1])
+    return {
+        "f1": Counts.unstack(total).f1,
+        "each": each,
+        "gaps": each - others,
+        "worst_f1": np.fmin.reduce(each, axis=1),
+        "worst_gap": np.fmin.reduce(each - others, axis=1),
+    }
 
 
 def _verdict(changes: Mapping[str, Estimate], tolerated_loss: float) -> str:

@@ -18,12 +18,15 @@ from triage.nlp.interface import (
     Workspace,
     suggest,
 )
-from triage.nlp.thresholds import learn_thresholds
 
 MAJORITY = "majority"
 AREAS = "areas"
 THRESHOLDS, VALIDATION = "thresholds", "validation"
 GROUPINGS = ("theme", "specialisation")
+
+# Nearest the usual threshold first, so that it wins a tie.
+_CANDIDATES = np.array(sorted(np.arange(1, 20) / 20, key=lambda value: abs(value - THRESHOLD)))
+MIN_CASES = 5
 
 
 @dataclass(frozen=True)
@@ -122,6 +125,18 @@ def score_fold(
         counts = count(corpus.levels[arm.level].targets[MAJORITY][test], chosen[arm]).sum(1)
         outcomes[:, column] = np.stack([*counts.parts[:3], chosen[arm].sum(axis=1)], axis=-1)
     return outcomes
+
+
+def learn_thresholds(truth: Matrix, probabilities: Matrix) -> Matrix:
+    """The threshold with the best F1 in each area. A NaN in either matrix leaves that cell out.
+
+    The probabilities must come from fits that did not learn these texts. An area with fewer than
+    `MIN_CASES` of yes or of no keeps the usual threshold.
+    """
+    truth = np.where(np.isnan(probabilities), np.nan, truth)
+    scores = [count(truth, probabilities >= candidate).sum(0).f1 for candidate in _CANDIDATES]
+    enough = np.minimum((truth == 1).sum(axis=0), (truth == 0).sum(axis=0)) >= MIN_CASES
+    return np.where(enough, _CANDIDATES[np.nan_to_num(scores).argmax(axis=0)], THRESHOLD)
 
 
 def _suggestions(

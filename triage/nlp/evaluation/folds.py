@@ -18,6 +18,9 @@ def families(texts: Sequence[str]) -> list[int]:
 
 
 def assign_folds(texts: Sequence[str], folds: int, seed: int) -> NDArray[np.intp]:
-    """A random fold for each text, which its duplicates share."""
+    """A random fold for each text, which its duplicates share.
+
+    Unlike scikit-learn's `GroupKFold`, it takes more folds than there are families, or no texts.
+    """
     members = families(texts)
     return (np.random.default_rng(seed).permutation(len(set(members))) % folds)[members]

@@ -6,32 +6,46 @@ A ratio with nothing to divide by is NaN in an array and None in an `Estimate`, 
 """
 
 from dataclasses import dataclass
+from operator import add
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Numbers = NDArray[Any]
+# A number, or an array of them.
+Count = Any
 
 RESAMPLES = 1000
 CONFIDENCE = 0.95
-_DRAWS_AT_ONCE = 2_000_000
+MEASURES = ("precision", "recall", "f1")
+# Every measure is hits over hits plus weighted errors: false positives, then false negatives.
+ERROR_WEIGHTS = {"precision": (1, 0), "recall": (0, 1), "f1": (0.5, 0.5), "f05": (0.8, 0.2)}
+_ROWS_AT_ONCE = 2000
 
 
 @dataclass(frozen=True, eq=False)
 class Counts:
-    """True and false positives and negatives, as four arrays of one shape."""
+    """True and false positives and negatives, as four numbers or four arrays of one shape."""
 
-    tp: Numbers
-    fp: Numbers
-    fn: Numbers
-    tn: Numbers
+    tp: Count = 0
+    fp: Count = 0
+    fn: Count = 0
+    tn: Count = 0
+
+    @classmethod
+    def unstack(cls, array: Numbers) -> "Counts":
+        """From an array whose last axis holds the parts. No measure needs the fourth."""
+        return cls(*np.moveaxis(array, -1, 0))
 
     def __getitem__(self, index: Any) -> "Counts":
         return Counts(*(part[index] for part in self.parts))
 
+    def __add__(self, other: "Counts") -> "Counts":
+        return Counts(*map(add, self.parts, other.parts))
+
     @property
-    def parts(self) -> tuple[Numbers, Numbers, Numbers, Numbers]:
+    def parts(self) -> tuple[Count, Count, Count, Count]:
         return self.tp, self.fp, self.fn, self.tn
 
     def sum(self, axis: int | None = None) -> "Counts":
@@ -39,29 +53,75 @@ class Counts:
         return Counts(*(part.sum(axis=axis) for part in self.parts))
 
     @property
+    def cases(self) -> Count:
+        """How often the area truly applied."""
+        return self.tp + self.fn
+
+    @property
+    def suggested(self) -> Count:
+        return self.tp + self.fp
+
+    @property
     def precision(self) -> Numbers:
-        return ratio(self.tp, self.tp + self.fp)
+        return self.measure("precision")
 
     @property
     def recall(self) -> Numbers:
-        return ratio(self.tp, self.tp + self.fn)
+        return self.measure("recall")
 
     @property
     def f1(self) -> Numbers:
-        return self.f_beta(1)
+        return self.measure("f1")
 
-    def f_beta(self, beta: float) -> Numbers:
-        """The harmonic mean of precision and recall, with recall `beta` times as important."""
-        hits = (1 + beta**2) * self.tp
-        return ratio(hits, hits + beta**2 * self.fn + self.fp)
+    def measure(self, name: str) -> Numbers:
+        return ratio(self.tp, self.tp + self.errors(name))
+
+    def errors(self, measure: str) -> Count:
+        """As much of the false positives and negatives as counts against a measure."""
+        wrong, missed = ERROR_WEIGHTS[measure]
+        return wrong * self.fp + missed * self.fn
+
+
+@dataclass(frozen=True, eq=False)
+class Bootstrap:
+    """A sample, and resamples drawn from it with replacement. Figures from one are paired.
+
+    `weights` says how often each row of the sample counts: first in the sample itself, and then in
+    each resample. Whatever is worked out from them has the same first axis.
+    """
+
+    weights: Numbers
+
+    @classmethod
+    def of_rows(cls, rows: int, resamples: int = RESAMPLES, seed: int = 0) -> "Bootstrap":
+        random, weights = np.random.default_rng(seed), np.ones((1 + resamples, rows), np.uint8)
+        for resample in weights[1:]:
+            resample[:] = np.bincount(random.integers(rows, size=rows), minlength=rows)
+        return cls(weights)
+
+    @classmethod
+    def of_frequencies(cls, frequencies: Numbers, random: np.random.Generator) -> "Bootstrap":
+        """Each row stands for so many alike, so the cost does not grow with the sample."""
+        size = frequencies.sum()
+        resamples = random.multinomial(size, frequencies / size, RESAMPLES)
+        return cls(np.vstack([frequencies, resamples]))
+
+    def sums(self, values: Numbers, among: Numbers | None = None) -> Numbers:
+        """Sums over the first axis of `values`: of every row, or of those marked in `among`."""
+        rows = np.arange(len(values)) if among is None else np.flatnonzero(among)
+        sums = np.zeros((len(self.weights), *values.shape[1:]))
+        for block in np.array_split(rows, 1 + len(rows) // _ROWS_AT_ONCE):
+            sums += np.tensordot(self.weights.take(block, axis=1), values[block].astype(float), 1)
+        return sums
+
+    def counts(self, counts: Counts) -> Counts:
+        """The `sums` of counts whose first axis is the sample's rows."""
+        return Counts.unstack(self.sums(np.stack(counts.parts, axis=-1)))
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A figure and its percentile bootstrap interval.
-
-    Resampling shows no error that the sample lacks: five right out of five gives 1 to 1.
-    """
+    """A figure and its confidence interval."""
 
     value: float | None
     low: float | None
@@ -111,25 +171,27 @@ def count(truth: ArrayLike, suggested: ArrayLike) -> Counts:
     return Counts(*(outcome.astype(np.int32) for outcome in outcomes))
 
 
+def area_counts(truth: ArrayLike, suggested: ArrayLike) -> list[Counts]:
+    """Each column's outcomes, as plain numbers."""
+    columns = (part.tolist() for part in count(truth, suggested).sum(0).parts)
+    return [Counts(*outcomes) for outcomes in zip(*columns, strict=True)]
+
+
 def score(
     truth: ArrayLike, suggested: ArrayLike, resamples: int = RESAMPLES, seed: int = 0
 ) -> Scores:
     """The overall figures. Suggestions per request counts every area, judged or not."""
-    cells = count(truth, suggested)
-    areas, drawn = cells.sum(0), resample(cells, resamples, seed)
-    total, totals = areas.sum(), drawn.sum(-1)
-    offered = np.asarray(suggested).sum(axis=1)
-    requests = len(offered)
+    cells, offered = count(truth, suggested), np.asarray(suggested).sum(axis=1)
+    bootstrap = Bootstrap.of_rows(len(offered), resamples, seed)
+    areas = bootstrap.counts(cells)
+    total = areas.sum(-1)
     return Scores(
-        requests=requests,
-        precision=estimate(total.precision, totals.precision),
-        recall=estimate(total.recall, totals.recall),
-        f1=estimate(total.f1, totals.f1),
-        macro_f1=estimate(macro(areas.f1), macro(drawn.f1)),
-        suggestions_per_request=estimate(
-            ratio(offered.sum(), requests),
-            ratio(resampled_sums(offered, resamples, seed), requests),
-        ),
+        requests=len(offered),
+        precision=bootstrap_estimate(total.precision),
+        recall=bootstrap_estimate(total.recall),
+        f1=bootstrap_estimate(total.f1),
+        macro_f1=bootstrap_estimate(macro(areas.f1)),
+        suggestions_per_request=bootstrap_estimate(ratio(bootstrap.sums(offered), len(offered))),
     )
 
 
@@ -143,42 +205,35 @@ def compare(
 ) -> Comparison:
     """A paired comparison: each resample scores both models on the same requests."""
     models = [count(truth, suggested).sum(1) for suggested in (candidate, baseline)]
-    new, old = (model.sum().f1 for model in models)
-    new_draws, old_draws = (resample(model, resamples, seed).f1 for model in models)
+    requests = len(models[0].tp)
+    bootstrap = Bootstrap.of_rows(requests, resamples, seed)
+    new, old = (bootstrap.counts(model).f1 for model in models)
     return Comparison(
-        requests=len(models[0].tp),
-        candidate=estimate(new, new_draws, confidence),
-        baseline=estimate(old, old_draws, confidence),
-        difference=estimate(new - old, new_draws - old_draws, confidence),
+        requests=requests,
+        candidate=bootstrap_estimate(new, confidence),
+        baseline=bootstrap_estimate(old, confidence),
+        difference=bootstrap_estimate(new - old, confidence),
     )
 
 
-def resample(counts: Counts, resamples: int = RESAMPLES, seed: int = 0) -> Counts:
-    """`resampled_sums` of counts whose first axis is requests."""
-    sums = resampled_sums(np.stack(counts.parts, axis=-1), resamples, seed)
-    return Counts(*np.moveaxis(sums, -1, 0))
+def resample(counts: Counts) -> Counts:
+    return Bootstrap.of_rows(len(counts.tp)).counts(counts)[1:]
 
 
-def resampled_sums(values: Numbers, resamples: int = RESAMPLES, seed: int = 0) -> Numbers:
-    """Sums over rows drawn with replacement. In the result, the first axis is the resample.
+def resampled_sums(values: Numbers) -> Numbers:
+    return Bootstrap.of_rows(len(values)).sums(values)[1:]
 
-    The same seed and number of rows draw the same rows, which is what pairs two calls.
-    """
-    rows = len(values)
-    sums = np.zeros((resamples, *values.shape[1:]))
-    if not rows:
-        return sums
-    random, values = np.random.default_rng(seed), values.astype(float)
-    for block in np.array_split(sums, 1 + rows * resamples // _DRAWS_AT_ONCE):
-        draws = random.integers(rows, size=(len(block), rows))
-        draws += rows * np.arange(len(block))[:, None]
-        times_drawn = np.bincount(draws.ravel(), minlength=draws.size).reshape(draws.shape)
-        block[:] = np.tensordot(times_drawn, values, axes=1)
-    return sums
+
+def bootstrap_estimate(figures: Numbers, confidence: float = CONFIDENCE) -> Estimate:
+    """The `estimate` of a figure that was worked out from a `Bootstrap`."""
+    return estimate(figures[0], figures[1:], confidence)
 
 
 def estimate(value: ArrayLike, draws: Numbers, confidence: float = CONFIDENCE) -> Estimate:
-    """One figure, with an interval from the resamples in which it is defined."""
+    """One figure, with a percentile interval from the resamples in which it is defined.
+
+    Resampling shows no error that the sample lacks: five right out of five gives 1 to 1.
+    """
     figure, draws = np.asarray(value, dtype=float).item(), draws[~np.isnan(draws)]
     if np.isnan(figure):
         return Estimate(None, None, None)

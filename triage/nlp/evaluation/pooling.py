@@ -11,13 +11,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from triage.nlp.evaluation.crossvalidation import Arm, reference
-from triage.nlp.evaluation.metrics import Counts, Estimate, Numbers, estimate, resampled_sums
+from triage.nlp.evaluation.metrics import Bootstrap, Counts, Estimate, Numbers, bootstrap_estimate
 
 MEASURES = ("precision", "recall", "f1")
 
 
 @dataclass(frozen=True)
-class Result:
+class ArmResult:
     """Micro averages by measure. `differences` are this arm less `reference`, on the same texts."""
 
     arm: Arm
@@ -30,7 +30,7 @@ class Result:
 
 def pool(
     arms: Sequence[Arm], families: Numbers, folds: Iterable[tuple[Numbers, Numbers]]
-) -> list[Result]:
+) -> list[ArmResult]:
     """A result for each arm, or none if no text was tested.
 
     `families` has a number per text, shared by duplicates. Each fold is the rows that it tested
@@ -46,21 +46,20 @@ def pool(
     distinct, family = np.unique(families[tested], return_inverse=True)
     by_family = np.zeros((len(distinct), len(arms), 4))
     np.add.at(by_family, family, sums[tested] / times[tested, None, None])
-    totals = by_family.sum(axis=0)
-    # The first row is the sample itself, and the rest are its resamples.
-    tp, fp, fn, _ = np.moveaxis(np.concatenate([[totals], resampled_sums(by_family)]), -1, 0)
-    counts, texts = Counts(tp, fp, fn, np.zeros_like(tp)), int(tested.sum())
-    values = {arm: counts[:, column] for column, arm in enumerate(arms)}
+    resampled, texts = Bootstrap.of_rows(len(distinct)).sums(by_family), int(tested.sum())
+    counts = {arm: Counts.unstack(resampled[:, column, :3]) for column, arm in enumerate(arms)}
     results = []
-    for arm, offered in zip(arms, totals[:, 3].tolist(), strict=True):
+    for arm, offered in zip(arms, resampled[0, :, 3].tolist(), strict=True):
         other = reference(arm, arms)
-        differences = _estimates(values[arm], values[other]) if other else {}
+        differences = _estimates(counts[arm], counts[other]) if other else {}
         results.append(
-            Result(arm, texts, offered / texts, _estimates(values[arm]), other, differences)
+            ArmResult(arm, texts, offered / texts, _estimates(counts[arm]), other, differences)
         )
     return results
 
 
 def _estimates(counts: Counts, less: Counts | None = None) -> dict[str, Estimate]:
-    values = {m: getattr(counts, m) - (getattr(less, m) if less else 0) for m in MEASURES}
-    return {measure: estimate(value[0], value[1:]) for measure, value in values.items()}
+    return {
+        name: bootstrap_estimate(counts.measure(name) - (less.measure(name) if less else 0))
+        for name in MEASURES
+    }

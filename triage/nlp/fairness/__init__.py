@@ -3,7 +3,3 @@
 `truth` and `suggested` are as in `metrics`. `members` is a boolean matrix with a row per request
 and a column per group; groups may overlap. Importing this package loads only numpy.
 """
-
-from triage.nlp.fairness.significance import MIN_GROUP, worse_groups
-
-__all__ = ["MIN_GROUP", "worse_groups"]

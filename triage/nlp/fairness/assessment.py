@@ -14,14 +14,14 @@ from triage.nlp.fairness.gaps import Gaps, measure_gaps
 from triage.nlp.fairness.significance import MIN_GROUP, Finding, find_gaps, outcomes
 
 # Groups and pairs share one allowance, so that under 1 assessment in 20 raises any false alarm.
-GROUP_FALSE_ALARMS = 0.035
-PAIR_FALSE_ALARMS = 0.005
+GROUP_ALPHA = 0.035
+PAIR_ALPHA = 0.005
 # Only the largest pairs are tested. More would leave each too little of the allowance.
 MAX_PAIRS = 45
 
 
 @dataclass(frozen=True)
-class Result:
+class GroupResult:
     """A group, or a pair of groups, against everyone else. A hidden group has only a verdict."""
 
     finding: Finding
@@ -33,8 +33,8 @@ class Result:
 class Assessment:
     """`groups` has a result for each group and then one for requests that state none."""
 
-    groups: list[Result]
-    pairs: dict[tuple[int, int], Result]
+    groups: list[GroupResult]
+    pairs: dict[tuple[int, int], GroupResult]
 
     @property
     def exposed(self) -> set[int]:
@@ -43,7 +43,7 @@ class Assessment:
 
 
 @dataclass(frozen=True)
-class Screening:
+class Verdicts:
     """The sets of requests in an assessment, as columns: groups, "not stated", then `pairs`."""
 
     sets: Numbers
@@ -52,7 +52,7 @@ class Screening:
     shown: Numbers
 
 
-def screen(truth: Numbers, suggested: Numbers, members: Numbers) -> Screening:
+def reach_verdicts(truth: Numbers, suggested: Numbers, members: Numbers) -> Verdicts:
     """Reach every verdict, and decide whose figures may be shown."""
     groups = np.column_stack([members, ~members.any(axis=1)])
     shown = shown_groups(members)
@@ -62,11 +62,11 @@ def screen(truth: Numbers, suggested: Numbers, members: Numbers) -> Screening:
     safe = publishable(np.column_stack([groups[:, order], *both]), MIN_GROUP)[len(order) :]
     sets = np.column_stack([groups, *(pair for pair, ok in zip(both, safe, strict=True) if ok)])
     results = outcomes(truth, suggested)
-    return Screening(
+    return Verdicts(
         sets=sets,
         pairs=[pair for pair, ok in zip(pairs, safe, strict=True) if ok],
-        findings=find_gaps(results, groups, GROUP_FALSE_ALARMS)
-        + find_gaps(results, sets[:, len(shown) :], PAIR_FALSE_ALARMS),
+        findings=find_gaps(results, groups, GROUP_ALPHA)
+        + find_gaps(results, sets[:, len(shown) :], PAIR_ALPHA),
         shown=np.concatenate([shown, safe[safe]]),
     )
 
@@ -82,16 +82,16 @@ def assess(
 
     Every request must have a judged area. `tiers` has each area's tier.
     """
-    screening, groups = screen(truth, suggested, members), members.shape[1] + 1
-    results = [Result(Finding(found.verdict, found.measure)) for found in screening.findings]
-    if shown := np.flatnonzero(screening.shown).tolist():
-        order = _by_priority(members, screening.shown[:groups])
-        parts = break_down(truth, suggested, screening.sets[:, order], tiers)
+    verdicts, groups = reach_verdicts(truth, suggested, members), members.shape[1] + 1
+    results = [GroupResult(Finding(found.verdict, found.measure)) for found in verdicts.findings]
+    if shown := np.flatnonzero(verdicts.shown).tolist():
+        order = _by_priority(members, verdicts.shown[:groups])
+        parts = break_down(truth, suggested, verdicts.sets[:, order], tiers)
         breakdowns = dict(zip(order, parts, strict=True))
-        measured = measure_gaps(truth, suggested, screening.sets[:, shown], progress=progress)
+        measured = measure_gaps(truth, suggested, verdicts.sets[:, shown], progress=progress)
         for column, gaps in zip(shown, measured, strict=True):
-            results[column] = Result(screening.findings[column], gaps, breakdowns.get(column))
-    return Assessment(results[:groups], dict(zip(screening.pairs, results[groups:], strict=True)))
+            results[column] = GroupResult(verdicts.findings[column], gaps, breakdowns.get(column))
+    return Assessment(results[:groups], dict(zip(verdicts.pairs, results[groups:], strict=True)))
 
 
 def shown_groups(members: Numbers) -> Numbers:

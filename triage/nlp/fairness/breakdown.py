@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from triage.nlp.evaluation.metrics import Numbers, count
-from triage.nlp.evaluation.tiers import TIERS, Tally
+from triage.nlp.evaluation.metrics import Counts, Numbers, count
+from triage.nlp.evaluation.tiers import TIERS
 from triage.nlp.fairness.disclosure import publishable
 
 MIN_CASES = 5
@@ -17,8 +17,8 @@ class Slice:
     """A group's outcomes and everyone else's, in the columns of one tier or one area."""
 
     columns: tuple[int, ...]
-    group: Tally
-    others: Tally
+    group: Counts
+    others: Counts
 
     @property
     def share(self) -> float:
@@ -87,7 +87,7 @@ def _divide(
     """
 
     def cut(columns: Sequence[int]) -> Slice:
-        ours, theirs = (Tally(*side[:, list(columns)].sum(axis=1).tolist()) for side in sides)
+        ours, theirs = (Counts(*side[:, list(columns)].sum(axis=1).tolist()) for side in sides)
         return Slice(tuple(columns), ours, theirs)
 
     shown = [cut(part) for part in parts]

@@ -1,13 +1,21 @@
-"""A group's figures beside everyone else's, and the gaps between them. Nothing here is hidden."""
+"""A group's figures beside everyone else's, and the gaps between them. Nothing here is hidden.
+
+The figures come from fairlearn. Their intervals come from one bootstrap that all groups share,
+since fairlearn's own builds a frame for every resample, which takes minutes.
+"""
 
 from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from triage.core.progress import Progress, silent
 from triage.nlp.evaluation.metrics import (
+    MEASURES,
     RESAMPLES,
+    Bootstrap,
     Counts,
     Estimate,
     Numbers,
@@ -15,16 +23,19 @@ from triage.nlp.evaluation.metrics import (
     estimate,
     ratio,
 )
-from triage.nlp.evaluation.tiers import Tally
-from triage.nlp.fairness.figures import FIGURES, SCORES, by_group
-from triage.nlp.fairness.significance import f1
+from triage.nlp.evaluation.tiers import wilson_estimate
+
+# The last is the share of requests for which nothing is suggested.
+FIGURES = (*MEASURES, "nothing")
+
+Figures = dict[str, float]
 
 
 @dataclass(frozen=True)
 class Gaps:
     """Each maps a name in `FIGURES` to its value. A gap is the group's figure less the others'.
 
-    `adjusted` has `SCORES` only, and compares the group with how the model does for everyone else
+    `adjusted` has `MEASURES` only, and compares the group with how the model does for everyone else
     in the group's own areas. What it lacks of the raw gap comes from the group's mix of areas.
     """
 
@@ -33,6 +44,44 @@ class Gaps:
     others: dict[str, float | None]
     raw: dict[str, Estimate]
     adjusted: dict[str, Estimate]
+
+
+def by_group(
+    truth: ArrayLike, suggested: ArrayLike, members: Numbers
+) -> list[tuple[Figures, Figures]]:
+    """`FIGURES` inside and outside each column of `members`, NaN where one is undefined.
+
+    fairlearn's groups cannot overlap, so each of ours is a control feature that splits all the
+    requests in two. Requests that fared alike go in as one row, with their number as its weight.
+    """
+    from fairlearn.metrics import MetricFrame
+
+    requests, nothing = count(truth, suggested).sum(1), ~np.any(suggested, axis=1)
+    each = np.column_stack([requests.tp, requests.cases, requests.suggested, nothing])
+    kinds, kind_of = np.unique(each, axis=0, return_inverse=True)
+    inside = [np.bincount(kind_of.ravel()[column], minlength=len(kinds)) for column in members.T]
+    sizes = np.stack([np.bincount(kind_of.ravel()) - np.array(inside), inside], axis=1)
+    group, side, kind = np.nonzero(sizes)
+    weight, (hits, cases, offered, empty) = sizes[group, side, kind], kinds[kind].T
+    frame = MetricFrame(
+        metrics={name: partial(_measure, name) for name in MEASURES}
+        | {"nothing": lambda _, __, empty, weight: np.average(empty, weights=weight)},
+        y_true=cases * weight,
+        y_pred=offered * weight,
+        sensitive_features=side.tolist(),
+        control_features=group.tolist(),
+        sample_params={name: {"hits": hits * weight} for name in MEASURES}
+        | {"nothing": {"empty": empty, "weight": weight}},
+    )
+    found, undefined = frame.by_group.to_dict("index"), dict.fromkeys(FIGURES, np.nan)
+    return [
+        (found.get((column, 1), undefined), found.get((column, 0), undefined))
+        for column in range(len(inside))
+    ]
+
+
+def _measure(name: str, cases: Numbers, offered: Numbers, hits: Numbers) -> float:
+    return float(Counts(hits.sum(), (offered - hits).sum(), (cases - hits).sum()).measure(name))
 
 
 def measure_gaps(
@@ -44,87 +93,76 @@ def measure_gaps(
     progress: Progress = silent,
 ) -> list[Gaps]:
     """Compare each column of `members` with the rest. There must be a request and a column."""
-    cells, nothing = count(truth, suggested), np.asarray(suggested).sum(axis=1) == 0
-    requests, resampled = cells.sum(1), _Resampled(cells, nothing, resamples, seed)
-    measured = []
-    for group, (values, others) in enumerate(by_group(requests, nothing, members)):
+    cells, nothing = count(truth, suggested), ~np.any(suggested, axis=1)
+    requests, parts = cells.sum(1), _ByArea.of(cells, nothing)
+    # Side by side, so that each group costs one matrix product.
+    values, edges = np.hstack(parts), np.cumsum([part.shape[1] for part in parts[:-1]])
+    bootstrap = Bootstrap.of_rows(len(values), resamples, seed)
+    total, measured = bootstrap.sums(values), []
+    for group, (figures, others) in enumerate(by_group(truth, suggested, members)):
         progress("Comparing groups", group, members.shape[1])
         inside = members[:, group]
-        ours, theirs = resampled.split(inside)
-        drawn, drawn_others = _figures(*ours), _figures(*theirs)
-        expected = _figures(*_like_others(ours, theirs))
+        sums = bootstrap.sums(values, inside)
+        ours, theirs = (_ByArea(*np.hsplit(side, edges)) for side in (sums, total - sums))
+        drawn, drawn_others, expected = (
+            ours.figures(),
+            theirs.figures(),
+            ours.like(theirs).figures(),
+        )
         # A small group may have no errors to resample, so no interval is narrower than Wilson's.
-        floors = _wilson(requests[inside], nothing[inside])
-        own = {n: _widest(estimate(values[n], drawn[n][1:]), floors[n]) for n in FIGURES}
+        floors = _floors(figures, requests[inside].sum(), nothing[inside])
+        own = {n: _widest(estimate(figures[n], drawn[n][1:]), floors[n]) for n in FIGURES}
         raw = {n: _gap(floors[n], others[n], drawn[n] - drawn_others[n]) for n in FIGURES}
-        adjusted = {n: _gap(floors[n], expected[n][0], drawn[n] - expected[n]) for n in SCORES}
+        adjusted = {n: _gap(floors[n], expected[n][0], drawn[n] - expected[n]) for n in MEASURES}
         known = {name: None if np.isnan(value) else value for name, value in others.items()}
         measured.append(Gaps(int(inside.sum()), own, known, raw, adjusted))
     return measured
 
 
-class _Resampled:
-    """Sums by area, over the requests as they are and then over each resample of them.
+class _ByArea(NamedTuple):
+    """Outcomes with a column per area, and a row per request or, once summed, per resample.
 
-    All groups share the resamples, and each costs one matrix product. fairlearn's own bootstrap
-    builds a frame for every resample, which takes minutes.
+    A request's `homes` are its true areas, in equal parts, or a last column if it has none. Its
+    `wrong` suggestions are put down to those. `nothing` has one column.
     """
 
-    def __init__(self, cells: Counts, nothing: Numbers, resamples: int, seed: int) -> None:
-        cases = cells.tp + cells.fn
-        # A wrong suggestion is put down to the request's true areas, in equal parts, or to none.
-        homes = np.column_stack([cases, ~cases.any(axis=1)])
+    hits: Numbers
+    cases: Numbers
+    wrong: Numbers
+    homes: Numbers
+    nothing: Numbers
+
+    @classmethod
+    def of(cls, cells: Counts, nothing: Numbers) -> "_ByArea":
+        homes = np.column_stack([cells.cases, ~cells.cases.any(axis=1)])
         homes = homes / homes.sum(axis=1, keepdims=True)
-        parts = [cells.tp, cases, homes * cells.fp.sum(axis=1)[:, None], homes, nothing[:, None]]
-        self.edges = np.cumsum([part.shape[1] for part in parts[:-1]])
-        self.values = np.hstack(parts)
-        random, size = np.random.default_rng(seed), len(cases)
-        self.times_drawn = np.ones((1 + resamples, size), np.uint8)
-        for row in self.times_drawn[1:]:
-            row[:] = np.bincount(random.integers(size, size=size), minlength=size)
-        self.total = self._sums(np.arange(size))
+        wrong = homes * cells.fp.sum(axis=1)[:, None]
+        return cls(cells.tp, cells.cases, wrong, homes, nothing[:, None])
 
-    def split(self, inside: Numbers) -> tuple[list[Numbers], list[Numbers]]:
-        """The arguments of `_figures`, for a group and for everyone else."""
-        ours = self._sums(np.flatnonzero(inside))
-        return np.split(ours, self.edges, axis=1), np.split(self.total - ours, self.edges, axis=1)
+    def figures(self) -> dict[str, Numbers]:
+        # Subtracting a group from the total leaves rounding errors where there should be zeros.
+        tp, cases, fp, requests, nothing = (part.sum(axis=1).round(6) for part in self)
+        counts = Counts(tp, fp, cases - tp)
+        return {n: counts.measure(n) for n in MEASURES} | {"nothing": ratio(nothing, requests)}
 
-    def _sums(self, rows: Numbers) -> Numbers:
-        blocks = np.array_split(rows, 1 + len(rows) // 2000)
-        return np.sum([self.times_drawn[:, block] @ self.values[block] for block in blocks], axis=0)
+    def like(self, others: "_ByArea") -> "_ByArea":
+        """The group's sums, had it fared in each area as everyone else did.
 
-
-def _wilson(requests: Counts, nothing: Numbers) -> dict[str, Estimate]:
-    tally = Tally(*(int(part) for part in requests.sum().parts))
-    empty = Tally(int(nothing.sum()), int((~nothing).sum())).precision
-    return {name: getattr(tally, name) for name in SCORES} | {"nothing": empty}
+        It keeps its own in an area where nobody else has a case, as nothing can be compared there.
+        """
+        hits = ratio(others.hits, others.cases.round(6)) * self.cases
+        wrong = ratio(others.wrong, others.homes.round(6)) * self.homes
+        return self._replace(
+            hits=np.where(np.isnan(hits), self.hits, hits),
+            wrong=np.where(np.isnan(wrong), self.wrong, wrong),
+        )
 
 
-def _figures(
-    hits: Numbers, cases: Numbers, wrong: Numbers, homes: Numbers, nothing: Numbers
-) -> dict[str, Numbers]:
-    """`FIGURES` for each resample, from its sums by area."""
-    tp, fp, true = hits.sum(axis=1), wrong.sum(axis=1), cases.sum(axis=1)
-    # Subtracting a group from the total leaves rounding errors where there should be zeros.
-    tp, fp, true, requests = np.round([tp, fp, true, homes.sum(axis=1)], 6)
-    return {
-        "precision": ratio(tp, tp + fp),
-        "recall": ratio(tp, true),
-        "f1": f1(np.column_stack([tp, fp, true - tp])),
-        "nothing": ratio(nothing[:, 0], requests),
-    }
-
-
-def _like_others(ours: list[Numbers], theirs: list[Numbers]) -> list[Numbers]:
-    """The group's sums, had it fared in each area as everyone else did.
-
-    It keeps its own in an area where nobody else has a case, since nothing can be compared there.
-    """
-    expected = list(ours)
-    for outcome, base in ((0, 1), (2, 3)):
-        rate = ratio(theirs[outcome], np.round(theirs[base], 6))
-        expected[outcome] = np.where(np.isnan(rate), ours[outcome], rate * ours[base])
-    return expected
+def _floors(figures: Figures, counts: Counts, nothing: Numbers) -> dict[str, Estimate]:
+    """Each of a group's figures in Wilson's interval."""
+    intervals = {name: wilson_estimate(counts, name) for name in MEASURES}
+    intervals["nothing"] = wilson_estimate(Counts(nothing.sum(), (~nothing).sum()), "precision")
+    return {name: Estimate(figures[name], e.low, e.high) for name, e in intervals.items()}
 
 
 def _gap(figure: Estimate, other: float, drawn: Numbers) -> Estimate:

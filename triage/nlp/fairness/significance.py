@@ -1,4 +1,4 @@
-"""Telling a real gap from noise, by randomisation tests that are exact at any group size.
+"""Telling a real gap from noise, by permutation tests that are exact at any group size.
 
 The unit is the request, since the areas of one request succeed or fail together.
 """
@@ -6,11 +6,12 @@ The unit is the request, since the areas of one request succeed or fail together
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from triage.nlp.evaluation.metrics import CONFIDENCE, Numbers, count, ratio
+from triage.nlp.evaluation.metrics import CONFIDENCE, Counts, Numbers, count, ratio
 
 MIN_GROUP = 10
 DRAWS = 20_000
@@ -38,11 +39,20 @@ class Finding:
     detectable: tuple[float | None, ...] = (None, None)
 
 
-def find_gaps(results: Numbers, members: Numbers, false_alarms: float) -> list[Finding]:
+class _Test(NamedTuple):
+    """Which way a group stands out, in which measure, and the standard error of each gap."""
+
+    p_value: float
+    verdict: str
+    measure: str
+    errors: Numbers
+
+
+def find_gaps(results: Numbers, members: Numbers, alpha: float) -> list[Finding]:
     """Test each group's `outcomes` against everyone else's.
 
     If membership has nothing to do with outcomes, the chance that any group at all is called worse
-    or better is at most `false_alarms`. Both sides need `MIN_GROUP` requests.
+    or better is at most `alpha`. Both sides need `MIN_GROUP` requests.
     """
     sizes = members.sum(axis=0)
     tested = np.flatnonzero(np.minimum(sizes, len(results) - sizes) >= MIN_GROUP)
@@ -50,15 +60,15 @@ def find_gaps(results: Numbers, members: Numbers, false_alarms: float) -> list[F
     if not len(tested):
         return findings
     kinds = np.unique(results, axis=0, return_counts=True)
-    tests = [_shuffle_test(results[members[:, group]], *kinds) for group in tested]
+    tests = [_permutation_test(results[members[:, group]], *kinds) for group in tested]
     normal = NormalDist()
-    reach = normal.inv_cdf(1 - false_alarms * _FOR_WORSE / (len(TESTED) * len(tests)))
+    reach = normal.inv_cdf(1 - alpha * _FOR_WORSE / (len(TESTED) * len(tests)))
     reach += normal.inv_cdf(_POWER)
-    chances = holm([chance for chance, *_ in tests])
-    for group, chance, (_, verdict, measure, errors) in zip(tested, chances, tests, strict=True):
-        detectable = tuple(min(float(reach * e), 1.0) if e > _TIE else None for e in errors)
-        if chance <= false_alarms:
-            findings[group] = Finding(verdict, measure, detectable)
+    p_values = holm([test.p_value for test in tests])
+    for group, p_value, test in zip(tested, p_values, tests, strict=True):
+        detectable = tuple(min(float(reach * e), 1.0) if e > _TIE else None for e in test.errors)
+        if p_value <= alpha:
+            findings[group] = Finding(test.verdict, test.measure, detectable)
         else:
             findings[group] = Finding(NO_GAP, None, detectable)
     return findings
@@ -76,8 +86,8 @@ def worse_groups(
     judged = ~np.isnan(np.asarray(truth, dtype=float)).all(axis=1)
     inside = np.asarray(members, dtype=bool) & judged[:, None]
     tested = np.flatnonzero(inside.sum(axis=0) >= MIN_GROUP).tolist()
-    chances = [_chance_of_drop(new[inside[:, group]], old[inside[:, group]]) for group in tested]
-    return [g for g, p in zip(tested, holm(chances), strict=True) if p <= (1 - CONFIDENCE) / 2]
+    p_values = [_paired_test(new[inside[:, group]], old[inside[:, group]]) for group in tested]
+    return [g for g, p in zip(tested, holm(p_values), strict=True) if p <= (1 - CONFIDENCE) / 2]
 
 
 def outcomes(truth: ArrayLike, suggested: ArrayLike) -> Numbers:
@@ -85,37 +95,31 @@ def outcomes(truth: ArrayLike, suggested: ArrayLike) -> Numbers:
     return np.stack(count(truth, suggested).sum(1).parts[:3], axis=-1)
 
 
-def f1(totals: Numbers) -> Numbers:
-    """Of summed `outcomes`, along the last axis."""
-    return ratio(2 * totals[..., 0], totals[..., 0] + totals.sum(axis=-1))
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's adjusted p-values, which control the family-wise error rate. SciPy has only FDR's."""
+    order = np.argsort(p_values)
+    adjusted = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1))
+    return np.minimum(adjusted, 1)[np.argsort(order)].tolist()
 
 
-def holm(chances: Sequence[float]) -> list[float]:
-    """P-values raised so that comparing each with a level keeps any false alarm to that level."""
-    order = np.argsort(chances)
-    raised = np.maximum.accumulate(np.asarray(chances)[order] * np.arange(len(order), 0, -1))
-    return np.minimum(raised, 1)[np.argsort(order)].tolist()
-
-
-def _chance_of_drop(new: Numbers, old: Numbers) -> float:
+def _paired_test(new: Numbers, old: Numbers) -> float:
     """How often F1 drops this far when a coin decides which model gave each request's answer."""
     kinds, sizes = np.unique(new - old, axis=0, return_counts=True)
     moved = np.random.default_rng(0).binomial(sizes, 0.5, (DRAWS, len(sizes))) @ kinds
     moved = np.vstack([np.zeros(3), moved])
     # With no true case and no suggestion there is no error, which is as good as can be.
     after, before = (
-        np.nan_to_num(f1(totals), nan=1) for totals in (new.sum(0) - moved, old.sum(0) + moved)
+        np.nan_to_num(Counts.unstack(totals).f1, nan=1)
+        for totals in (new.sum(0) - moved, old.sum(0) + moved)
     )
-    return _as_high(before - after)
+    return _p_value(before - after)
 
 
-def _shuffle_test(
-    group: Numbers, kinds: Numbers, sizes: Numbers
-) -> tuple[float, str, str, Numbers]:
+def _permutation_test(group: Numbers, kinds: Numbers, sizes: Numbers) -> _Test:
     """How often a random set of requests, as large as the group, stands out as far as it does.
 
-    Also returns which way, in which figure, and the gaps' standard errors. Requests with the same
-    outcomes are of one kind, so a draw need only say how many it takes of each.
+    Requests with the same outcomes are of one kind, so a draw need only say how many it takes of
+    each. SciPy's `permutation_test` would shuffle every request for every draw.
     """
     random, total = np.random.default_rng(0), sizes @ kinds
     for draws in (_FIRST_DRAWS, DRAWS):
@@ -127,26 +131,25 @@ def _shuffle_test(
         gaps, weights = _gaps(inside, total - inside)
         scale = np.sqrt(np.mean((gaps * weights)[1:] ** 2, axis=0))
         scores = np.nan_to_num(ratio(gaps * weights, scale))
-        behind = _as_high(-scores.min(axis=1)) / _FOR_WORSE
+        behind = _p_value(-scores.min(axis=1)) / _FOR_WORSE
         # Missing less is not doing better if it comes with enough wrong suggestions to lower F1.
-        ahead = _as_high(scores.max(axis=1)) / (1 - _FOR_WORSE) if scores[0, 0] > 0 else np.inf
+        ahead = _p_value(scores.max(axis=1)) / (1 - _FOR_WORSE) if scores[0, 0] > 0 else np.inf
         if min(behind, ahead) > 1 - CONFIDENCE:
             break
     errors = np.nan_to_num(ratio(scale, weights[0]))
     if behind <= ahead:
-        return behind, WORSE, TESTED[scores[0].argmin()], errors
-    return ahead, BETTER, TESTED[scores[0].argmax()], errors
+        return _Test(behind, WORSE, TESTED[scores[0].argmin()], errors)
+    return _Test(ahead, BETTER, TESTED[scores[0].argmax()], errors)
 
 
-def _as_high(values: Numbers) -> float:
+def _p_value(values: Numbers) -> float:
     """The share of values that reach the first, which is the one observed."""
     return float(np.mean(values >= values[0] - _TIE))
 
 
 def _gaps(inside: Numbers, outside: Numbers) -> tuple[Numbers, Numbers]:
     """The gaps in `TESTED`, and the root of the number of cases that each effectively rests on."""
-    hits = np.array([[2, 1], [0, 0], [0, 0]])
-    cases = np.array([[2, 1], [1, 0], [1, 1]])
-    ours, theirs = inside @ cases, outside @ cases
-    gaps = ratio(inside @ hits, ours) - ratio(outside @ hits, theirs)
+    sides = Counts.unstack(inside), Counts.unstack(outside)
+    gaps = np.column_stack([sides[0].measure(name) - sides[1].measure(name) for name in TESTED])
+    ours, theirs = (np.column_stack([s.tp + s.errors(name) for name in TESTED]) for s in sides)
     return np.nan_to_num(gaps), np.sqrt(np.nan_to_num(ratio(ours * theirs, ours + theirs)))
