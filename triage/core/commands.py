@@ -9,6 +9,7 @@ from django.core.management import BaseCommand, call_command
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
 
 from triage.core.errors import ModelError, Refused
 from triage.core.locks import named_lock
@@ -22,8 +23,13 @@ class Command(BaseCommand):
 
     requires_system_checks: list[str] = []
     suppressed_base_arguments = {
-        *("--version", "--verbosity", "--settings", "--pythonpath"),
-        *("--traceback", "--no-color", "--force-color"),
+        "--version",
+        "--verbosity",
+        "--settings",
+        "--pythonpath",
+        "--traceback",
+        "--no-color",
+        "--force-color",
     }
     _bar: "tqdm[Any] | None" = None
 
@@ -74,10 +80,29 @@ def prepare() -> None:
             # The cache's table comes last, so without it a first start was cut short.
             whole = settings.CACHE_TABLE in connection.introspection.table_names()
             if not whole or executor.migration_plan(executor.loader.graph.leaf_nodes()):
-                call_command("migrate", verbosity=0, skip_checks=True)
+                migrate()
                 call_command("createcachetable", verbosity=0)
     except OperationalError as error:
         raise Refused(f"Cannot open the database: {error}") from None
+
+
+def migrate() -> None:
+    """Apply the missing migrations and add the apps' default rows, never freeing a used id.
+
+    SQLite alters a table by copying it, and the copy counts on from its highest remaining id. The
+    audit trail still names erased requests, so a new one would inherit their history.
+    """
+    last_ids = []
+    if connection.vendor == "sqlite" and MigrationRecorder(connection).has_table():
+        with connection.cursor() as cursor:
+            last_ids = cursor.execute("SELECT seq, name FROM sqlite_sequence").fetchall()
+    try:
+        call_command("migrate", verbosity=0, skip_checks=True)
+    finally:
+        if last_ids:
+            with connection.cursor() as cursor:
+                keep = "UPDATE sqlite_sequence SET seq = max(seq, %s) WHERE name = %s"
+                cursor.executemany(keep, last_ids)
 
 
 def check_not_newer(what: str, applied: set[tuple[str, str]], loader: MigrationLoader) -> None:

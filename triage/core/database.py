@@ -6,32 +6,16 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Self, TypeVar
 
 from django.db import InterfaceError, OperationalError, connection, models
-from django.db.models import NOT_PROVIDED
 
 from triage.core.batches import batched
 
 logger = logging.getLogger(__name__)
 
-Result = TypeVar("Result")
+T = TypeVar("T")
 
 # Errors that say nothing against the work itself. A deadlock is among them.
 OUTAGE = (OperationalError, InterfaceError)
 SECONDS_BETWEEN_TRIES = 1
-
-
-def retry_during_outage(step: Callable[[], Result], give_up: threading.Event) -> Result:
-    """Take a step that is safe to repeat, as soon as the database allows it."""
-    told = False
-    while True:
-        try:
-            return step()
-        except OUTAGE:
-            connection.close()
-            if not told:
-                logger.exception("The worker is waiting for the database.")
-                told = True
-            if give_up.wait(SECONDS_BETWEEN_TRIES):
-                raise
 
 
 class Singleton(models.Model):
@@ -65,12 +49,13 @@ def insert_rows(
     """
     meta, quote = model._meta, connection.ops.quote_name
     named: list[Any] = [meta.get_field(name) for name in names]
-    rest = [field for field in meta.fields if field not in named and field is not meta.auto_field]
-    given = {field: shared.get(field.name, field.db_default) for field in rest}
-    same = [
-        field.get_db_prep_save(field.get_default() if value is NOT_PROVIDED else value, connection)
-        for field, value in given.items()
-    ]
+    defaults = {
+        field: field.db_default if field.has_db_default() else field.get_default()
+        for field in meta.local_fields
+        if field not in named and field is not meta.auto_field
+    }
+    rest: dict[Any, Any] = defaults | {meta.get_field(name): it for name, it in shared.items()}
+    same = [field.get_db_prep_save(value, connection) for field, value in rest.items()]
     columns = [quote(str(field.column)) for field in (*named, *rest)]
     start = f"INSERT INTO {quote(meta.db_table)} ({', '.join(columns)}) VALUES "
     marks = f"({', '.join(['%s'] * len(columns))})"
@@ -80,3 +65,18 @@ def insert_rows(
         for batch in batched(rows, 999 // len(columns)):
             values = [value for row in batch for value in (*row, *same)]
             cursor.execute(start + ", ".join([marks] * len(batch)) + end, values)
+
+
+def retry_during_outage(step: Callable[[], T], give_up: threading.Event) -> T:
+    """Take a step that is safe to repeat, as soon as the database allows it."""
+    logged = False
+    while True:
+        try:
+            return step()
+        except OUTAGE:
+            connection.close()
+            if not logged:
+                logger.exception("The worker is waiting for the database.")
+                logged = True
+            if give_up.wait(SECONDS_BETWEEN_TRIES):
+                raise

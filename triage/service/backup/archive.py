@@ -28,7 +28,7 @@ class Damaged(Exception):
 
 
 @dataclass
-class TableNote:
+class TableInfo:
     """`last_id` is the highest id ever given out. The audit trail still names erased ones."""
 
     columns: list[str]
@@ -40,7 +40,7 @@ class TableNote:
 class Manifest:
     made_at: str
     migrations: list[str]
-    tables: dict[str, TableNote] = field(default_factory=dict)
+    tables: dict[str, TableInfo] = field(default_factory=dict)
     files: list[str] = field(default_factory=list)
     missing_files: list[str] = field(default_factory=list)
 
@@ -105,7 +105,7 @@ def _manifest(archive: ZipFile, path: Path) -> Manifest:
                 "Upgrade legal-triage, then restore it."
             )
         tables = {
-            name: TableNote(_texts(t["columns"]), _typed(t["rows"], int), _typed(t["last_id"], int))
+            name: TableInfo(_texts(t["columns"]), _typed(t["rows"], int), _typed(t["last_id"], int))
             for name, t in fields["tables"].items()
         }
         return Manifest(

@@ -10,15 +10,15 @@ from django.core.files.storage import default_storage
 from django.db import OperationalError, connection, transaction
 
 from triage.accounts import audit
+from triage.accounts.models import User
 from triage.core.batches import batched
 from triage.core.errors import Refused
 from triage.core.progress import Progress, silent
 from triage.desk import search
 from triage.intake import digests, release
 from triage.intake.models import Removal, Request, Upload
-from triage.service.backup import archive, files, rows, upgrading
+from triage.service.backup import archive, files, rows
 from triage.service.backup.archive import Manifest
-from triage.service.backup.writing import is_empty
 from triage.service.privacy import erasing, ledger, sweeping
 
 
@@ -39,7 +39,7 @@ def restore(path: Path, records: Iterable[Path] = (), progress: Progress = silen
     try:
         with (
             archive.opened(path) as (zipped, manifest),
-            upgrading.current(zipped, manifest, progress) as tables,
+            rows.upgraded(zipped, manifest, progress) as tables,
             ExitStack() as undo,
         ):
             with transaction.atomic():
@@ -52,7 +52,7 @@ def restore(path: Path, records: Iterable[Path] = (), progress: Progress = silen
                 files.load(zipped, manifest, undo, progress)
                 audit.record(None, audit.Action.CREATED, "Restored a backup")
                 progress("Repeating erasures", 0, 0)
-                restored = Restored(manifest, len(known), *_repeat(known))
+                restored = Restored(manifest, len(known), *_repeat_erasures(known))
             undo.pop_all()
     except (OSError, OperationalError) as error:
         cause = getattr(error, "strerror", None) or str(error).splitlines()[0]
@@ -64,7 +64,7 @@ def restore(path: Path, records: Iterable[Path] = (), progress: Progress = silen
 
 
 def _check_empty() -> None:
-    if not is_empty():
+    if Request.objects.exists() or User.objects.exists():
         raise Refused(
             "This installation has requests or accounts, and a restore never overwrites them. "
             "Point LEGAL_TRIAGE_HOME, and DATABASE_URL if you use it, at an empty one."
@@ -79,9 +79,9 @@ def _lock_tables() -> None:
             cursor.execute(f"LOCK TABLE {names} IN EXCLUSIVE MODE")
 
 
-def _repeat(known: set[ledger.Line]) -> tuple[int, int]:
+def _repeat_erasures(known: set[ledger.Line]) -> tuple[int, int]:
     """Erase and withdraw again whatever the backup predates. Returns how many of each."""
-    to_erase, to_withdraw = _outdated(known - ledger.stored())
+    to_erase, to_withdraw = _still_to_remove(known - ledger.stored())
     for batch in batched(to_erase):
         erasing.delete(batch, None, "Erased again after a restore")
     for pk in to_withdraw:
@@ -90,7 +90,7 @@ def _repeat(known: set[ledger.Line]) -> tuple[int, int]:
     return len(to_erase), len(to_withdraw)
 
 
-def _outdated(lines: set[ledger.Line]) -> tuple[list[int], list[int]]:
+def _still_to_remove(lines: set[ledger.Line]) -> tuple[list[int], list[int]]:
     erased = {line.by_id for line in lines if line.kind == Removal.Kind.ERASED}
     withdrawn = {line.by_id: line.at for line in sorted(lines, key=lambda line: line.at)}
     to_erase, to_withdraw = [], []

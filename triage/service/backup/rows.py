@@ -1,26 +1,47 @@
-"""Tables to JSON Lines and back, for any app and either database. A row is a list of values."""
+"""Tables to JSON Lines and back, for any app, either database and any earlier release.
+
+A row is a list of values.
+"""
 
 import base64
 import json
 import re
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from tempfile import TemporaryFile
 from typing import IO, Any
 from zipfile import ZipFile
 
+from django.apps import apps as global_apps
 from django.apps.registry import Apps
+from django.conf import settings
 from django.core.exceptions import ValidationError
-from django.db import DataError, IntegrityError, connection, connections, models
+from django.db import DataError, IntegrityError, connection, connections, models, transaction
+from django.db.backends.sqlite3.base import DatabaseWrapper
+from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
 from django.db.models.functions import Cast
 
+from triage.core.commands import check_not_newer, migrate
+from triage.core.database import insert_rows
 from triage.core.errors import Refused
 from triage.core.progress import Progress
-from triage.service.backup.archive import MAX_ROW_BYTES, Damaged, Manifest, TableNote, member
+from triage.service.backup.archive import (
+    MAX_ROW_BYTES,
+    Damaged,
+    Manifest,
+    TableInfo,
+    create,
+    member,
+)
 from triage.service.privacy.tables import Table
 
 # Django fills these itself on every installation, and nothing of ours refers to them.
 DJANGOS_OWN = {"auth", "contenttypes"}
 # Restored empty. A session would let a backup's holder sign in; the others describe one machine.
 NOT_CARRIED = {"django_session", "jobs_worker", "desk_searchindex"}
+_BATCH_ROWS = 2000
 _BATCH_BYTES = 2_000_000
 # A short list of plain values. Parsed, a long row of any other shape could take gigabytes.
 _FLAT = re.compile(rb'\[(?:(?:"(?:[^"\\]++|\\.)*+"|[^"\[\]{},]++)[,\]]){1,200}\n')
@@ -45,31 +66,30 @@ def tables(apps: Apps) -> dict[str, Table]:
     }
 
 
-def dump(apps: Apps, archive: ZipFile, progress: Progress) -> dict[str, TableNote]:
+def dump(apps: Apps, archive: ZipFile, progress: Progress) -> dict[str, TableInfo]:
     carried = {name: table for name, table in tables(apps).items() if name not in NOT_CARRIED}
-    notes = {}
+    infos = {}
     for done, (name, table) in enumerate(carried.items()):
         progress("Copying tables", done, len(carried))
         with archive.open(f"tables/{name}.jsonl", "w", force_zip64=True) as file:
             count = _write(table, file)
-        notes[name] = TableNote(list(_fields(table)), count, _last_id(table))
-    return notes
+        infos[name] = TableInfo(list(_fields(table)), count, _last_id(table))
+    return infos
 
 
 def load(apps: Apps, archive: ZipFile, manifest: Manifest, progress: Progress) -> None:
     """Replace what the tables hold. Call it inside a transaction, where keys are checked last."""
     own = tables(apps)
-    expected = {name: set(_fields(t)) for name, t in own.items() if name not in NOT_CARRIED}
-    found = {name: note.columns for name, note in manifest.tables.items()}
-    if {n: sorted(c) for n, c in found.items()} != {n: sorted(c) for n, c in expected.items()}:
+    expected = {name: sorted(_fields(t)) for name, t in own.items() if name not in NOT_CARRIED}
+    if {name: sorted(info.columns) for name, info in manifest.tables.items()} != expected:
         raise Damaged("its tables are not those of the release that it names")
     with connection.cursor() as cursor:
         for name in own:
             cursor.execute(f"DELETE FROM {connection.ops.quote_name(name)}")
-    done, total = 0, sum(note.rows for note in manifest.tables.values())
-    for name, note in manifest.tables.items():
-        expected_by_now = done + note.rows
-        for count in _insert(own[name], note, archive):
+    done, total = 0, sum(info.rows for info in manifest.tables.values())
+    for name, info in manifest.tables.items():
+        expected_by_now = done + info.rows
+        for count in _insert(own[name], info, archive):
             done += count
             progress("Restoring rows", done, total)
         if done != expected_by_now:
@@ -78,6 +98,37 @@ def load(apps: Apps, archive: ZipFile, manifest: Manifest, progress: Progress) -
         connection.check_constraints()
     except IntegrityError:
         raise Damaged("some rows refer to others that are not there") from None
+
+
+@contextmanager
+def upgraded(
+    archive: ZipFile, manifest: Manifest, progress: Progress
+) -> Iterator[tuple[ZipFile, Manifest]]:
+    """An archive of the same rows in today's tables: this one, unless it is older.
+
+    Older rows are loaded into a scratch database with the tables of their day, which is then
+    migrated just as a data folder would be. The real database is not touched.
+    """
+    loader = MigrationLoader(None)
+    applied = _applied(manifest, loader)
+    if applied == set(loader.graph.nodes):
+        yield archive, manifest
+        return
+    with TemporaryFile(dir=settings.HOME) as file:
+        with _scratch_database(), create(file) as rewritten:
+            progress("Upgrading the backup", 0, 0)
+            executor = MigrationExecutor(connections["default"])
+            leaves = loader.graph.leaf_nodes()
+            steps = executor.migration_plan(leaves)
+            plan = [step for step in steps if (step[0].app_label, step[0].name) in applied]
+            historical_apps = executor.migrate(leaves, plan).apps
+            with transaction.atomic():
+                load(historical_apps, archive, manifest, progress)
+            progress("Upgrading the backup", 0, 0)
+            migrate()
+            infos = dump(global_apps, rewritten, progress)
+        with ZipFile(file) as reopened:
+            yield reopened, replace(manifest, tables=infos)
 
 
 def _fields(table: Table) -> dict[str, Any]:
@@ -104,37 +155,32 @@ def _as_text(value: Any) -> str:
     return base64.b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)
 
 
-def _insert(table: Table, note: TableNote, archive: ZipFile) -> Iterator[int]:
-    """Yields the size of each batch. `bulk_create` is slower, and would restamp `auto_now`."""
-    name, fields, quote = table._meta.db_table, _fields(table), connection.ops.quote_name
-    readers = [_reader(fields[column]) for column in note.columns]
-    start = f"INSERT INTO {quote(name)} ({', '.join(map(quote, note.columns))}) VALUES "
-    marks = f"({', '.join(['%s'] * len(readers))})"
+def _insert(table: Table, info: TableInfo, archive: ZipFile) -> Iterator[int]:
+    """Yields the size of each batch."""
+    name, by_column = table._meta.db_table, _fields(table)
+    fields = [by_column[column] for column in info.columns]
+    names, readers = [field.name for field in fields], [*map(_reader, fields)]
     try:
-        with member(archive, f"tables/{name}.jsonl") as file, connection.cursor() as cursor:
-            for lines in _batches(file, max(999 // len(readers), 1)):
-                values = [
-                    None if value is None else read(value)
-                    for line in lines
-                    for read, value in zip(readers, json.loads(line), strict=True)
-                ]
-                cursor.execute(start + ", ".join([marks] * len(lines)), values)
+        with member(archive, f"tables/{name}.jsonl") as file:
+            for lines in _batches(file):
+                rows = (zip(readers, json.loads(line), strict=True) for line in lines)
+                insert_rows(table, names, ([read(value) for read, value in row] for row in rows))
                 yield len(lines)
-        _set_last_id(table, note.last_id)
+        _set_last_id(table, info.last_id)
     except (ValueError, TypeError, OverflowError, RecursionError, ValidationError):
         raise Damaged(f"a row of the table {name} cannot be read") from None
     except (IntegrityError, DataError):
         raise Damaged(f"a row of the table {name} breaks the database's rules") from None
 
 
-def _batches(file: IO[bytes], most: int) -> Iterator[list[bytes]]:
+def _batches(file: IO[bytes]) -> Iterator[list[bytes]]:
     lines, size = [], 0
     while line := file.readline(MAX_ROW_BYTES):
         if not line.endswith(b"\n") or (len(line) > _BATCH_BYTES and not _FLAT.fullmatch(line)):
             raise ValueError
         lines.append(line)
         size += len(line)
-        if len(lines) == most or size > _BATCH_BYTES:
+        if len(lines) == _BATCH_ROWS or size > _BATCH_BYTES:
             yield lines
             lines, size = [], 0
     if lines:
@@ -149,6 +195,8 @@ def _reader(field: Any) -> Callable[[Any], Any]:
     database = connections["default"]
 
     def read(value: Any) -> Any:
+        if value is None:
+            return None
         if type(value) is not (kind or str):
             raise TypeError
         return value if kind else field.get_db_prep_save(field.to_python(value), database)
@@ -187,3 +235,28 @@ def _set_last_id(table: Table, last_id: int) -> None:
             cursor.execute(
                 "SELECT setval(pg_get_serial_sequence(%s, %s), %s)", [name, key.column, last]
             )
+
+
+def _applied(manifest: Manifest, loader: MigrationLoader) -> set[tuple[str, str]]:
+    keys = {(app, name) for app, _, name in (m.partition(".") for m in manifest.migrations)}
+    check_not_newer("backup", keys, loader)
+    applied = keys & set(loader.graph.nodes)
+    if not applied or any(not applied >= set(loader.graph.forwards_plan(key)) for key in applied):
+        raise Damaged("its list of migrations has gaps")
+    return applied
+
+
+@contextmanager
+def _scratch_database() -> Iterator[None]:
+    """Stands in as the default, which is what data migrations write to.
+
+    A SQLite database with an empty name lives in a temporary file that no crash can leave behind.
+    """
+    real = connections["default"]
+    own = {"ENGINE": "django.db.backends.sqlite3", "NAME": "file:", "OPTIONS": {}}
+    connections["default"] = DatabaseWrapper(real.settings_dict | own)
+    try:
+        yield
+    finally:
+        connection.close()
+        connections["default"] = real

@@ -1,11 +1,8 @@
 """Making a backup while the service runs."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import NamedTemporaryFile
-from typing import IO
 
 from django.apps import apps
 from django.db import connection, transaction
@@ -13,8 +10,8 @@ from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
 from triage.accounts import audit
-from triage.accounts.models import User
 from triage.core.errors import Refused
+from triage.core.files import atomic_write
 from triage.core.progress import Progress, silent
 from triage.intake.models import Request
 from triage.service.backup import archive, files, rows
@@ -25,7 +22,7 @@ def back_up(path: Path, progress: Progress = silent) -> Manifest:
     """Write the data as it was at one moment. `path` is either whole or as it was before."""
     try:
         _check_replaceable(path)
-        with _replacing(path) as file, archive.create(file) as zipped:
+        with atomic_write(path) as file, archive.create(file) as zipped:
             audit.record(None, audit.Action.EXPORTED, "Started a backup of everything")
             with _snapshot():
                 applied = sorted(map(".".join, MigrationLoader(connection).applied_migrations))
@@ -39,10 +36,6 @@ def back_up(path: Path, progress: Progress = silent) -> Manifest:
     return manifest
 
 
-def is_empty() -> bool:
-    return not (Request.objects.exists() or User.objects.exists())
-
-
 def _check_replaceable(path: Path) -> None:
     if not path.exists():
         return
@@ -52,25 +45,12 @@ def _check_replaceable(path: Path) -> None:
         return
     try:
         with archive.opened(path) as (_, earlier):
-            note = earlier.tables.get(Request._meta.db_table)
+            requests = earlier.tables.get(Request._meta.db_table)
     except Refused:
         raise Refused(f"{path} exists and is not a backup. Choose another name.") from None
     # As when LEGAL_TRIAGE_HOME is mistyped, or `backup` is typed for `restore`.
-    if note and note.rows and not Request.objects.exists():
+    if requests and requests.rows and not Request.objects.exists():
         raise Refused(f"{path} holds requests and this installation has none. Choose another name.")
-
-
-@contextmanager
-def _replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A file that only its owner can read, and that takes this name once it is on the disk."""
-    with NamedTemporaryFile(dir=path.parent, suffix=".partial", delete=False) as file:
-        try:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-            Path(file.name).replace(path)
-        finally:
-            Path(file.name).unlink(missing_ok=True)
 
 
 @contextmanager

@@ -8,14 +8,17 @@ from django.apps import apps
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.core.management import call_command
-from django.db import connection
+from django.db import connection, migrations
 
+from tests.core.migrating import add_migration, rebuild_requests
 from tests.factories import STORY, make_request, make_user
+from tests.service.privacy import conftest as privacy
 from triage.areas.models import Area
 from triage.core.errors import Refused
 from triage.desk import search
+from triage.desk.models import TimeLimit
 from triage.intake import release
-from triage.intake.models import Labels, Request
+from triage.intake.models import Group, Labels, Request
 from triage.learning.models import ModelVersion
 from triage.service.backup import rows
 from triage.service.backup.restoring import restore
@@ -25,6 +28,8 @@ from triage.service.privacy import erasing, ledger
 ODD = 'Zoë said "no" \\ 100%s\r\n\u2028 😟'
 REQUESTS = "tables/intake_request.jsonl"
 MODEL = "models/one.zip"
+
+make_used, _own_data_folder = privacy.make_used, privacy._own_data_folder
 
 
 @pytest.fixture
@@ -149,6 +154,45 @@ def test_an_older_backup_is_migrated_forward(service, file):
     rewrite(file, age)
     wipe()
     restore(file)
+    assert contents() == before
+
+
+def test_a_data_migration_reaches_an_older_backups_rows(service, file, monkeypatch):
+    def rename(apps, editor):
+        apps.get_model("intake", "Request").objects.update(client_name="Migrated")
+
+    gone = make_request("Erased before the backup.").pk
+    erasing.erase(Request.objects.filter(pk=gone), None)
+    back_up(file)
+    wipe()
+    add_migration(monkeypatch, *rebuild_requests(), migrations.RunPython(rename))
+    restore(file)
+    assert [*Request.objects.values_list("client_name", flat=True)] == ["Migrated"] * 3
+    assert make_request("New.").pk > gone
+
+
+def test_an_older_backup_gains_the_defaults_of_tables_that_it_predates(service, file, monkeypatch):
+    def as_if_new(apps, editor):
+        for name in "DeadlineRules", "TimeLimit":
+            apps.get_model("desk", name).objects.all().delete()
+
+    limits, groups = TimeLimit.objects.count(), Group.objects.count()
+    Group.objects.last().delete()
+    back_up(file)
+    wipe()
+    add_migration(monkeypatch, migrations.RunPython(as_if_new))
+    restore(file)
+    assert TimeLimit.objects.count() == limits > 0
+    assert Group.objects.count() == groups - 1
+
+
+def test_a_migration_that_fails_on_an_older_backup_changes_nothing(service, file, monkeypatch):
+    back_up(file)
+    wipe()
+    before = contents()
+    add_migration(monkeypatch, migrations.RunSQL(["UPDATE areas_area SET code = 'x'", "No SQL"]))
+    with pytest.raises(Refused, match="Nothing was restored"):
+        restore(file)
     assert contents() == before
 
 
