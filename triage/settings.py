@@ -222,14 +222,14 @@ EMAIL_TIMEOUT = 5
 
 REST_FRAMEWORK = {
     # No Basic authentication: it would skip the second factor and the limit on attempts.
-    "DEFAULT_AUTHENTICATION_CLASSES": ["triage.accounts.tokens.TokenAuthentication"],
+    "DEFAULT_AUTHENTICATION_CLASSES": ["triage.accounts.access.TokenAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["triage.accounts.access.HasRole"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PARSER_CLASSES": ["triage.web.api.JSONParser"],
-    "DEFAULT_PAGINATION_CLASS": "triage.web.api.Pages",
+    "DEFAULT_PAGINATION_CLASS": "triage.web.api.Pagination",
     "DEFAULT_THROTTLE_CLASSES": ["triage.web.api.Throttle"],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "triage.web.api.explain",
+    "EXCEPTION_HANDLER": "triage.web.api.exception_handler",
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "legal-triage",

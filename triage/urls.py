@@ -1,16 +1,22 @@
+"""Every address: the service's own, and each app's `urls` and `api`."""
+
 from importlib.util import find_spec
 
 from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 
 from triage.accounts.access import public
+from triage.accounts.urls import sign_in_patterns
 from triage.service import views
 
 APPS = [
-    *(
-        f"triage.{app}"
-        for app in ("accounts", "areas", "jobs", "intake", "learning", "guidance", "desk")
-    ),
+    "triage.accounts",
+    "triage.areas",
+    "triage.jobs",
+    "triage.intake",
+    "triage.learning",
+    "triage.guidance",
+    "triage.desk",
     "annotation",
     "reporting",
     "reporting.experiments",
@@ -24,7 +30,7 @@ urlpatterns = [
     path("health", views.health, name="health"),
     path("api/schema/", public(SpectacularAPIView.as_view()), name="schema"),
     path("api/docs/", public(SpectacularSwaggerView.as_view()), name="api-docs"),
-    path("account/", include("triage.accounts.sign_in_urls")),
+    path("account/", include(sign_in_patterns)),
     path("v0/", include("triage.learning.spot_urls")),
     *(path("", include(f"{app}.urls")) for app in APPS if find_spec(f"{app}.urls")),
     *(path("api/v1/", include(f"{app}.api")) for app in APPS if find_spec(f"{app}.api")),

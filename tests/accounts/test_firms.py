@@ -45,6 +45,12 @@ def test_a_firm_is_invited_and_its_links_work(upload, client):
     assert is_in(client)
 
 
+def test_a_column_that_was_read_is_not_reported_as_unused(upload):
+    response = upload("email,name,years-in-practice\nzoe@webb.example,Zoë,12\n")
+    assert User.objects.get(name="Zoë").years_in_practice == 12
+    assert "not used" not in response.text
+
+
 def test_bad_rows_are_all_listed_and_nobody_is_invited(upload):
     response = upload(
         "email,name,years_in_practice,specialities,roles\n"

@@ -14,8 +14,7 @@ from django.utils import timezone
 from tests.accounts.steps import NEW_PASSWORD, enrol, is_in, join, sign_in
 from tests.factories import make_user
 from triage.accounts import people
-from triage.accounts.invitations import find_link, first_admin_link, issue_links, use_link
-from triage.accounts.mail import deliver
+from triage.accounts.invitations import deliver, find_link, first_admin_link, issue_links, use_link
 from triage.accounts.models import Link, Role, User
 from triage.core.errors import Conflict, Refused
 

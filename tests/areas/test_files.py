@@ -7,10 +7,10 @@ from django.core.management import call_command
 
 from tests.factories import FAMILY, HOUSING, NOT_LEGAL, area
 from triage.accounts.models import AuditEvent
-from triage.areas import editing
-from triage.areas.files import areas_csv
+from triage.areas import taxonomy
 from triage.areas.forms import AreaForm
 from triage.areas.models import Area
+from triage.areas.taxonomy import areas_csv
 from triage.core.errors import Refused
 
 pytestmark = pytest.mark.django_db
@@ -47,6 +47,13 @@ def test_the_file_becomes_the_list_and_known_names_keep_their_ids(load):
     assert Area.objects.get(pk=housing.pk).retired
     assert "1 added, 1 changed, 32 retired" in said and "not used: notes" in said
     assert "32 retired" in AuditEvent.objects.get().detail
+
+
+def test_a_header_may_have_hyphens_and_no_two_may_mean_one_field(load):
+    assert "not used" not in load("name,description,Plain-name\nWills,After a death,Estates\n")
+    assert area("Wills").plain_name == "Estates"
+    with pytest.raises(Refused, match="Two columns mean “plain_name”"):
+        load("name,description,plain_name,Plain name\nWills,After a death,A,B\n")
 
 
 def test_a_retired_area_comes_back_under_its_id_whatever_its_case(load):
@@ -120,5 +127,5 @@ def test_whatever_an_admin_types_loads_back_unchanged(load):
         fields = {field: typed() for field in ("description", "examples", "code", "theme")}
         form = AreaForm(fields | {"name": typed().replace("|", "") + f"x{number}"})
         assert form.is_valid()
-        editing.add_area(form.cleaned_data, by=None)
+        taxonomy.add_area(form.cleaned_data, by=None)
     assert "nothing changed" in load("".join(areas_csv()))

@@ -11,9 +11,10 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.deprecation import MiddlewareMixin
+from rest_framework import authentication, exceptions
 from rest_framework.permissions import BasePermission
 
-from triage.accounts.models import SignInPolicy, User
+from triage.accounts.models import SignInPolicy, Token, User, digest
 
 View = TypeVar("View", bound=Callable[..., Any])
 
@@ -59,6 +60,21 @@ class AccessMiddleware(MiddlewareMixin):
         if request.resolver_match and request.resolver_match.url_name in _ENROLMENT:
             return None
         return redirect("mfa_activate_totp") if owes_second_factor(user) else None
+
+
+class TokenAuthentication(authentication.TokenAuthentication):
+    """How the API knows its caller: `Authorization: Bearer <token>`."""
+
+    keyword = "Bearer"
+
+    def authenticate_credentials(self, key: str) -> tuple[User, Token]:
+        try:
+            token = Token.objects.select_related("user").get(
+                digest=digest(key), user__is_active=True
+            )
+        except Token.DoesNotExist:
+            raise exceptions.AuthenticationFailed("This token is unknown or revoked.") from None
+        return token.user, token
 
 
 class HasRole(BasePermission):

@@ -11,10 +11,10 @@ from triage.accounts.forms import current_areas
 from triage.accounts.invitations import Invitation, issue_links
 from triage.accounts.models import Role, User
 from triage.accounts.people import add_people
-from triage.accounts.uploads import first_error, match_columns
 from triage.core.batches import batched
 from triage.core.errors import Refused
 from triage.tables import Row, Table, fold, read_table
+from triage.web.forms import first_error
 
 MAX_PEOPLE = 5000
 COLUMNS = ("email", "name", "firm", "years_in_practice", "specialities", "roles")
@@ -29,56 +29,53 @@ class _RowForm(forms.ModelForm):
         """Someone who is already known is no error here."""
 
 
-class _Entry(NamedTuple):
+class _Invitee(NamedTuple):
     person: User
     specialities: list[int]
 
 
-class Invited(NamedTuple):
+class FirmInvitations(NamedTuple):
     invitations: list[Invitation]
-    left: list[User]
+    skipped: list[User]
     unused_columns: list[str]
 
 
-def invite_firm(path: Path, name: str, firm: str, by: User | None) -> Invited:
+def invite_firm(path: Path, name: str, firm: str, by: User | None) -> FirmInvitations:
     """Invite everyone in the file, or nobody if it has a bad row. `firm` fills empty cells.
 
     A file never changes someone who is already known. If they have yet to join they get a new
-    link; otherwise they are `left`.
+    link; otherwise they are `skipped`.
     """
     table = read_table(path, ["email", "name"], name)
-    headers, unused = match_columns(table, COLUMNS)
-    entries = _read(table, headers, firm)
+    _, unused = table.match(COLUMNS)
+    invitees = _read(table, firm)
     with transaction.atomic():
         known = {
             person.email: person
-            for batch in batched(entries)
+            for batch in batched(invitees)
             for person in User.objects.filter(email__in=batch)
         }
-        new = [entry for email, entry in entries.items() if email not in known]
-        add_people([entry.person for entry in new], by)
+        new = [invitee for email, invitee in invitees.items() if email not in known]
+        add_people([person for person, _ in new], by)
         held: Any = User.specialities.through
         held.objects.bulk_create(
-            held(user=entry.person, area_id=area) for entry in new for area in entry.specialities
+            held(user=person, area_id=area) for person, areas in new for area in areas
         )
-        everyone = [known.get(email, entry.person) for email, entry in entries.items()]
+        everyone = [known.get(email, invitee.person) for email, invitee in invitees.items()]
         waiting = [person for person in everyone if person.is_active and not person.has_password]
-        left = [person for person in everyone if not person.is_active or person.has_password]
-        return Invited(issue_links(waiting, by), left, unused)
+        skipped = [person for person in everyone if not person.is_active or person.has_password]
+        return FirmInvitations(issue_links(waiting, by), skipped, unused)
 
 
-def _read(table: Table, headers: Mapping[str, str], firm: str) -> dict[str, _Entry]:
+def _read(table: Table, firm: str) -> dict[str, _Invitee]:
     areas = {fold(area.name): area.pk for area in current_areas()}
     roles = {role: role for role in Role.values}
-    entries: dict[str, _Entry] = {}
+    invitees: dict[str, _Invitee] = {}
     first_rows: dict[str, int] = {}
     for count, row in enumerate(table, start=1):
         if count > MAX_PEOPLE:
             raise Refused(f"{table.name} has more than {MAX_PEOPLE:,} people. Split it up.")
-        cells = {
-            field: " ".join(row[headers.get(field, field)].split())
-            for field in _RowForm.Meta.fields
-        }
+        cells = {field: " ".join(row[field].split()) for field in _RowForm.Meta.fields}
         email = cells["email"].lower()
         form = _RowForm(cells | {"email": email, "firm": cells["firm"] or firm})
         if not form.is_valid():
@@ -88,10 +85,10 @@ def _read(table: Table, headers: Mapping[str, str], firm: str) -> dict[str, _Ent
         given = _chosen(row, "roles", roles, f"a role ({', '.join(roles)})")
         form.instance.set_roles(given or [Role.ANNOTATOR])
         specialities = _chosen(row, "specialities", areas, "one of the service's areas")
-        entries[email] = _Entry(form.instance, specialities)
-    if not entries:
+        invitees[email] = _Invitee(form.instance, specialities)
+    if not invitees:
         raise Refused(f"{table.name} has nobody in it.")
-    return entries
+    return invitees
 
 
 def _chosen(row: Row, column: str, options: Mapping[str, Any], kind: str) -> list[Any]:

@@ -6,7 +6,7 @@ from django import forms
 from django.contrib.auth.password_validation import validate_password
 
 from triage.accounts.models import Role, SignInPolicy, Token, User
-from triage.accounts.uploads import UploadForm
+from triage.web.forms import SmallTableForm
 
 PASSWORD_HINT = "At least 10 characters. Three unrelated words make a good one."
 
@@ -42,7 +42,7 @@ class ProfileForm(forms.ModelForm):
             del self.fields["capacity"]
 
 
-class AddressForm(forms.ModelForm):
+class _EmailForm(forms.ModelForm):
     """For forms that take an e-mail address, which is the same address in any case."""
 
     def clean_email(self) -> str:
@@ -52,7 +52,7 @@ class AddressForm(forms.ModelForm):
         return email
 
 
-class InviteForm(AddressForm):
+class InviteForm(_EmailForm):
     roles = forms.MultipleChoiceField(
         choices=_role_choices,
         initial=[Role.ANNOTATOR],
@@ -65,7 +65,7 @@ class InviteForm(AddressForm):
         fields = ["name", "email"]
 
 
-class PersonForm(AddressForm, ProfileForm):
+class PersonForm(_EmailForm, ProfileForm):
     roles = forms.MultipleChoiceField(
         choices=_role_choices, required=False, widget=forms.CheckboxSelectMultiple
     )
@@ -111,7 +111,7 @@ class JoinForm(forms.ModelForm):
             self.instance.set_password(password)
 
 
-class FirstAdminForm(AddressForm, JoinForm):
+class FirstAdminForm(_EmailForm, JoinForm):
     class Meta(JoinForm.Meta):
         fields = ["name", "email"]
 
@@ -129,7 +129,7 @@ class PolicyForm(forms.ModelForm):
         fields = ["second_factor_required"]
 
 
-class FirmForm(UploadForm):
+class FirmForm(SmallTableForm):
     firm = forms.CharField(
         max_length=200, required=False, help_text="Optional. Used for rows that name no firm."
     )

@@ -1,14 +1,21 @@
-"""One-time links: invitations, forgotten passwords and the first admin.
+"""One-time links and their delivery: invitations, forgotten passwords and the first admin.
 
 A link only ever sets a password. Its holder then signs in like anyone else, second factor and all.
 """
 
+import logging
 import secrets
+import smtplib
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from django.conf import settings
+from django.core import mail
+from django.core.mail.backends.base import BaseEmailBackend
 from django.db import transaction
+from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils import timezone
 
@@ -20,6 +27,10 @@ from triage.core.errors import Conflict, Refused
 INVITATION_LIFE = timedelta(days=14)
 # Shorter, because these open an account that is already in use, or one with every role.
 PASSWORD_LINK_LIFE = timedelta(days=1)
+# Links are never stored, so no job can send them later. The page has to, and still answer.
+SENDING_SECONDS = 20
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass
@@ -61,6 +72,26 @@ def issue_links(people: Sequence[User], by: User | None) -> list[Invitation]:
     ]
 
 
+def deliver(invitations: Sequence[Invitation], origin: str) -> None:
+    """Set each invitation's `url`, and e-mail as many as possible, marking those as `emailed`.
+
+    `origin` starts the addresses unless the service has a public one. A failing mail server
+    raises nothing, since whoever asked for the links can still pass them on.
+    """
+    for invitation in invitations:
+        invitation.url = (settings.PUBLIC_URL or origin.rstrip("/")) + invitation.path
+    if not (settings.EMAIL_HOST and invitations):
+        return
+    deadline = time.monotonic() + SENDING_SECONDS
+    try:
+        with mail.get_connection() as connection:
+            for invitation in invitations:
+                if time.monotonic() < deadline:
+                    invitation.emailed = _send(invitation, connection)
+    except OSError:
+        logger.exception("The mail server failed")
+
+
 def find_link(secret: str) -> Link | None:
     """The link with this secret, if it still works."""
     live = Link.objects.select_related("user").filter(expires_at__gt=timezone.now())
@@ -93,3 +124,15 @@ def _new_link(person: User | None) -> tuple[Link, str]:
     life = INVITATION_LIFE if person and not person.has_password else PASSWORD_LINK_LIFE
     link = Link(user=person, digest=digest(secret), expires_at=timezone.now() + life)
     return link, reverse("accounts:join", args=[secret])
+
+
+def _send(invitation: Invitation, connection: BaseEmailBackend) -> bool:
+    person = invitation.person
+    subject = "Choose a new password for" if person.has_password else "You are invited to"
+    body = render_to_string("accounts/link_email.txt", {"invitation": invitation})
+    message = mail.EmailMessage(f"{subject} Legal triage", body, to=[person.email])
+    message.connection = connection
+    try:
+        return bool(message.send())
+    except (smtplib.SMTPRecipientsRefused, ValueError):
+        return False

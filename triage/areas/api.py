@@ -10,8 +10,13 @@ class AreaSerializer(serializers.ModelSerializer):
     class Meta:
         model = Area
         fields = [
-            *("name", "description", "plain_name", "code"),
-            *("theme", "specialisation", "exclusive"),
+            "name",
+            "description",
+            "plain_name",
+            "code",
+            "theme",
+            "specialisation",
+            "exclusive",
         ]
 
 

@@ -6,8 +6,7 @@ from typing import Any
 from django import forms
 
 from triage.areas.models import EXCLUSIVE_NAME, Area
-from triage.tables import fold
-from triage.tables.writing import defused
+from triage.tables import defused, fold
 
 MAX_EXAMPLES = 200
 MAX_EXAMPLE_LENGTH = 4000
@@ -36,7 +35,7 @@ def _field(name: str, **options: Any) -> Any:
 
 
 class AreaForm(forms.Form):
-    """Checks one area by itself. `editing` checks it against the others."""
+    """Checks one area by itself. `taxonomy` checks it against the others."""
 
     name = _field("name")
     description = _field("description", required=False, widget=forms.Textarea({"rows": 4}))
@@ -47,7 +46,6 @@ class AreaForm(forms.Form):
         help_text="Invented stories, as people would tell them, each on a line or in a paragraph "
         "of its own. The model learns from them. Never paste a real request.",
     )
-
     code = _field("code")
     theme = _field("theme", widget=forms.TextInput({"list": "themes"}))
     specialisation = _field("specialisation", widget=forms.TextInput({"list": "specialisations"}))

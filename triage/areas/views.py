@@ -11,13 +11,12 @@ from django.views.decorators.http import require_POST
 
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
-from triage.accounts.uploads import UploadForm
-from triage.areas import editing
-from triage.areas.files import AreaFile, areas_csv, read_areas
+from triage.areas import taxonomy
 from triage.areas.forms import FIELDS, MAX_EXAMPLES, AreaForm
 from triage.areas.models import Area
 from triage.core.errors import Conflict, Refused
 from triage.tables import FORMATS
+from triage.web.forms import SmallTableForm
 from triage.web.responses import as_file
 
 PREVIEW_SECONDS = 3600
@@ -43,9 +42,9 @@ def edit(request: SignedInRequest, pk: int | None = None) -> HttpResponse:
     if form.is_valid():
         try:
             if area:
-                editing.change_area(area, form.cleaned_data, request.user)
+                taxonomy.change_area(area, form.cleaned_data, request.user)
             else:
-                area = editing.add_area(form.cleaned_data, request.user)
+                area = taxonomy.add_area(form.cleaned_data, request.user)
         except Refused as error:
             form.add_error("name", str(error))
         else:
@@ -68,7 +67,7 @@ def _in_use(field: str) -> list[str]:
 def set_retired(request: SignedInRequest, pk: int, retired: bool) -> HttpResponse:
     area = get_object_or_404(Area, pk=pk)
     try:
-        editing.set_retired(area, retired, request.user)
+        taxonomy.set_retired(area, retired, request.user)
         messages.success(request, f"“{area}” is {'retired' if retired else 'back in use'}.")
     except Refused as error:
         messages.error(request, str(error))
@@ -78,24 +77,24 @@ def set_retired(request: SignedInRequest, pk: int, retired: bool) -> HttpRespons
 @allow(Role.ADMIN)
 def download(request: SignedInRequest) -> HttpResponse:
     # Without the byte order mark, Excel garbles accents and then saves them so.
-    content = "".join(areas_csv()).encode("utf-8-sig")
+    content = "".join(taxonomy.areas_csv()).encode("utf-8-sig")
     return as_file("areas.csv", HttpResponse(content, FORMATS["csv"]))
 
 
 @allow(Role.ADMIN)
 def upload(request: SignedInRequest) -> HttpResponse:
-    form = UploadForm(request.POST or None, request.FILES or None)
+    form = SmallTableForm(request.POST or None, request.FILES or None)
     if form.is_valid():
-        with form.reading() as (path, name):
-            return _preview(request, read_areas(path, name))
-    context = {"form": form, "max_areas": editing.MAX_AREAS, "max_examples": MAX_EXAMPLES}
+        with form.on_disk() as (path, name):
+            return _preview(request, taxonomy.read_areas(path, name))
+    context = {"form": form, "max_areas": taxonomy.MAX_AREAS, "max_examples": MAX_EXAMPLES}
     return render(request, "areas/upload.html", context)
 
 
-def _preview(request: SignedInRequest, file: AreaFile) -> HttpResponse:
-    changes = editing.compare(file.areas)
+def _preview(request: SignedInRequest, file: taxonomy.AreaFile) -> HttpResponse:
+    changes = taxonomy.compare(file.areas)
     ticket = secrets.token_urlsafe()
-    cache.set(_held_key(request), (ticket, file, changes), PREVIEW_SECONDS)
+    cache.set(_preview_key(request), (ticket, file, changes), PREVIEW_SECONDS)
     context = {
         "file": file,
         "changes": changes,
@@ -108,19 +107,20 @@ def _preview(request: SignedInRequest, file: AreaFile) -> HttpResponse:
 @allow(Role.ADMIN)
 @require_POST
 def confirm(request: SignedInRequest) -> HttpResponse:
-    ticket, file, expected = cache.get(_held_key(request), ("", None, None))
+    ticket, file, expected = cache.get(_preview_key(request), ("", None, None))
     if file is None or ticket != request.POST.get("ticket"):
         messages.warning(request, "That preview is no longer open. Choose the file again.")
         return redirect("areas:upload")
     try:
-        changes = editing.replace_areas(file.areas, request.user, expected)
+        changes = taxonomy.replace_areas(file.areas, request.user, expected)
     except Conflict as error:
         messages.warning(request, str(error))
         return _preview(request, file)
-    cache.delete(_held_key(request))
+    cache.delete(_preview_key(request))
     messages.success(request, f"The file is loaded: {changes}.")
     return redirect("areas:list")
 
 
-def _held_key(request: SignedInRequest) -> str:
-    return f"areas-preview:{request.user.pk}"
+def _preview_key(request: SignedInRequest) -> str:
+    """A preview is pickled, so this key must change whenever its classes move."""
+    return f"taxonomy-preview:{request.user.pk}"

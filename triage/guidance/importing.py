@@ -13,13 +13,13 @@ from triage.guidance.models import MAX_ENTRIES, Entry
 from triage.tables import Row, fold, read_table, yes_or_no
 
 COLUMNS = ("question", "answer", "explanation")
-_FULL = f"The library holds at most {MAX_ENTRIES:,} entries."
+FULL = f"The library holds at most {MAX_ENTRIES:,} entries."
 
 
 def import_guidance(path: Path, by: User | None = None, name: str | None = None) -> str:
     """Add new questions and update known ones, and say what was done. Nothing is removed."""
     table = read_table(path, COLUMNS[:2], name)
-    fields = [column for column in COLUMNS if table.has(column)]
+    fields = list(table.match(COLUMNS)[0])
     wanted: dict[str, Entry] = {}
     wrong = 0
     for count, row in enumerate(table, start=1):
@@ -33,7 +33,7 @@ def import_guidance(path: Path, by: User | None = None, name: str | None = None)
             if (first.answer, first.explanation) != (entry.answer, entry.explanation):
                 row.reject("An earlier row gives this question another answer.")
         if count - wrong > MAX_ENTRIES:
-            raise Refused(f"{table.name}, row {row.number}: {_FULL}")
+            raise Refused(f"{table.name}, row {row.number}: {FULL}")
     added, updated = _store(wanted, fields, by)
     same = len(wanted) - added - updated
     left = f" Left out {wrong:,} whose label is not 1." if wrong else ""
@@ -54,7 +54,7 @@ def _entry(row: Row) -> Entry | None:
 def _store(wanted: dict[str, Entry], fields: list[str], by: User | None) -> tuple[int, int]:
     known = {fold(entry.question): entry for entry in Entry.objects.all()}
     if len(known.keys() | wanted.keys()) > MAX_ENTRIES:
-        raise Refused(_FULL)
+        raise Refused(FULL)
     changed = []
     for key in wanted.keys() & known.keys():
         if any(getattr(known[key], field) != getattr(wanted[key], field) for field in fields):

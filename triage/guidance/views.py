@@ -1,19 +1,44 @@
+"""The pages of the guidance library."""
+
+from typing import Any
+
+from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from triage.accounts import audit
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
-from triage.accounts.uploads import UploadForm
-from triage.guidance.forms import EntryForm, SearchForm
-from triage.guidance.importing import COLUMNS, import_guidance
-from triage.guidance.models import Entry
+from triage.guidance.importing import COLUMNS, FULL, import_guidance
+from triage.guidance.models import MAX_ENTRIES, Entry
 from triage.intake.models import Request
 from triage.tables import FORMATS, csv_chunks
+from triage.web.forms import SmallTableForm
 from triage.web.responses import as_file
+
+
+class EntryForm(forms.ModelForm):
+    class Meta:
+        model = Entry
+        fields = ["question", "answer", "explanation", "retired"]
+        widgets = {"answer": forms.Textarea({"rows": 4})}
+
+    def clean(self) -> Any:
+        if not self.instance.pk and Entry.objects.count() >= MAX_ENTRIES:
+            raise forms.ValidationError(FULL)
+        return super().clean()
+
+
+class SearchForm(forms.Form):
+    q = forms.CharField(label="Words", max_length=100, required=False, widget=forms.SearchInput)
+
+    def matching(self, entries: QuerySet[Entry]) -> QuerySet[Entry]:
+        for word in self.cleaned_data["q"].split() if self.is_valid() else []:
+            entries = entries.filter(Q(question__icontains=word) | Q(answer__icontains=word))
+        return entries
 
 
 @allow(Role.ADMIN, Role.INTAKE)
@@ -33,9 +58,8 @@ def _listing(
     request: SignedInRequest, entries: QuerySet[Entry], subject: Request | None = None
 ) -> HttpResponse:
     form = SearchForm(request.GET)
-    page = Paginator(form.narrow(entries.defer("explanation")), 25).get_page(
-        request.GET.get("page")
-    )
+    found = form.matching(entries.defer("explanation"))
+    page = Paginator(found, 25).get_page(request.GET.get("page"))
     editing = request.user.is_admin and not subject
     context = {"form": form, "page": page, "subject": subject, "editing": editing}
     return render(request, "guidance/library.html", context)
@@ -61,9 +85,9 @@ def edit(request: SignedInRequest, pk: int | None = None) -> HttpResponse:
 
 @allow(Role.ADMIN)
 def upload(request: SignedInRequest) -> HttpResponse:
-    form = UploadForm(*((request.POST, request.FILES) if request.method == "POST" else ()))
+    form = SmallTableForm(request.POST or None, request.FILES or None)
     if form.is_valid():
-        with form.reading() as (path, name):
+        with form.on_disk() as (path, name):
             messages.success(request, import_guidance(path, request.user, name))
             return redirect("guidance:library")
     intro = (

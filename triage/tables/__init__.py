@@ -8,10 +8,17 @@
 Once the last row has been read, the loop raises `BadRows` if any was rejected.
 """
 
-from triage.tables.cells import yes_or_no
-from triage.tables.problems import BadRows
-from triage.tables.reading import Row, Table, fold, read_table
-from triage.tables.writing import FORMATS, csv_chunks, jsonl_chunks, table_chunks, write_table
+from triage.tables.errors import BadRows
+from triage.tables.headers import fold
+from triage.tables.reader import Row, Table, read_table, yes_or_no
+from triage.tables.writing import (
+    FORMATS,
+    csv_chunks,
+    defused,
+    jsonl_chunks,
+    table_chunks,
+    write_table,
+)
 
 __all__ = [
     "FORMATS",
@@ -19,6 +26,7 @@ __all__ = [
     "Row",
     "Table",
     "csv_chunks",
+    "defused",
     "fold",
     "jsonl_chunks",
     "read_table",

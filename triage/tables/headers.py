@@ -1,4 +1,4 @@
-"""Finding the row that names the columns."""
+"""Finding the row that names the columns, and the spellings that count as one name."""
 
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
@@ -41,7 +41,7 @@ def fold(name: str) -> str:
 
 
 def as_field(header: str) -> str:
-    """People write the column `client_name` as “Client name”."""
+    """The field that a header names: people write `client_name` as “Client name”."""
     return fold(header).replace(" ", "_").replace("-", "_")
 
 

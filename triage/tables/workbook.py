@@ -20,8 +20,8 @@ from python_calamine import (
 )
 
 from triage.tables import limits
+from triage.tables.errors import Unreadable
 from triage.tables.headers import FormulaError, Record, find_header, matches
-from triage.tables.problems import Unreadable
 
 _ADVICE = "Look for a stray value far from the table, or save it as CSV."
 _TOO_WIDE = f"Its sheets span more than {limits.WORKBOOK_CELLS:,} cells. {_ADVICE}"

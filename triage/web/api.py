@@ -16,7 +16,7 @@ from triage.core.errors import Conflict, ModelError, Refused
 # A serializer checks every item of a list, and words an error for each, before it counts them.
 MAX_VALUES = 10_000
 MAX_DEPTH = 20
-_HOLDERS = list | ValuesView
+_CONTAINERS = list | ValuesView
 _TOO_DEEP = f"The body is nested too deeply. The limit is {MAX_DEPTH} levels."
 
 
@@ -30,8 +30,10 @@ class JSONParser(parsers.JSONParser):
             raise exceptions.ParseError(_TOO_DEEP) from None
         level, count = [body], 0
         for _ in range(MAX_DEPTH + 1):
-            holders = (it.values() if isinstance(it, dict) else it for it in level)
-            level = [it for inside in holders if isinstance(inside, _HOLDERS) for it in inside]
+            containers = (it.values() if isinstance(it, dict) else it for it in level)
+            level = [
+                it for inside in containers if isinstance(inside, _CONTAINERS) for it in inside
+            ]
             if (count := count + len(level)) > MAX_VALUES:
                 raise exceptions.ParseError(f"The body holds more than {MAX_VALUES:,} values.")
             if not level:
@@ -39,7 +41,7 @@ class JSONParser(parsers.JSONParser):
         raise exceptions.ParseError(_TOO_DEEP)
 
 
-class Pages(pagination.CursorPagination):
+class Pagination(pagination.CursorPagination):
     """A cursor neither skips nor repeats rows when more arrive between two pages."""
 
     ordering = "pk"
@@ -82,13 +84,14 @@ def describe_errors(result: dict[str, Any], **_: Any) -> dict[str, Any]:
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    """Django's `handler404`. An address that matches no endpoint never reaches `explain`."""
+    """Django's `handler404`. `exception_handler` never sees an address with no endpoint."""
     if request.path_info.startswith(("/api/v1/", "/v0/")):
         return JsonResponse({"detail": "Not found."}, status=404)
     return page_not_found(request, exception)
 
 
-def explain(error: Exception, context: dict[str, Any]) -> Response | None:
+def exception_handler(error: Exception, context: dict[str, Any]) -> Response | None:
+    """As DRF's own, which it extends to our errors and to those of a model's validation."""
     if isinstance(error, Refused | ModelError):
         status = 409 if isinstance(error, Conflict) else 400 if isinstance(error, Refused) else 503
         return Response({"detail": str(error)}, status=status)

@@ -1,12 +1,21 @@
-"""How every form is drawn."""
+"""How every form is drawn, and the form that takes a small table."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from django.forms import BoundField
+from django import forms
 from django.forms.renderers import TemplatesSetting
 
+from triage.core.errors import Refused
+from triage.web.middleware import MAX_FILE_BYTES
 
-class Field(BoundField):
+_MEGABYTES = MAX_FILE_BYTES // 10**6
+
+
+class BoundField(forms.BoundField):
     def build_widget_attrs(self, attrs: Any, widget: Any = None) -> dict[str, Any]:
         built = super().build_widget_attrs(attrs, widget)
         # The error summary explains a missing answer better than the browser's bubble does.
@@ -18,4 +27,34 @@ class Field(BoundField):
 class Renderer(TemplatesSetting):
     form_template_name = "forms/form.html"
     field_template_name = "forms/field.html"
-    bound_field_class = Field
+    bound_field_class = BoundField
+
+
+class SmallTableForm(forms.Form):
+    """A table, such as a list of people or areas, that is read while the page waits."""
+
+    file = forms.FileField(help_text=f"CSV, TSV, XLSX or JSON Lines, up to {_MEGABYTES} MB.")
+
+    def clean_file(self) -> Any:
+        file = self.cleaned_data["file"]
+        if file.size > MAX_FILE_BYTES:
+            raise forms.ValidationError(f"The file is over {_MEGABYTES} MB.")
+        return file
+
+    @contextmanager
+    def on_disk(self) -> Iterator[tuple[Path, str]]:
+        """The file's path and its name. A refusal of it becomes the form's errors, one a line."""
+        file = self.cleaned_data["file"]
+        with TemporaryDirectory() as folder:
+            path = Path(folder, "upload")
+            path.write_bytes(file.read())
+            try:
+                yield path, file.name
+            except Refused as error:
+                self.add_error(None, forms.ValidationError(str(error).splitlines()))
+
+
+def first_error(form: forms.BaseForm) -> str:
+    """Why a form that was filled from a row is invalid, naming the column."""
+    column, errors = next(iter(form.errors.items()))
+    return f"“{column}”: {errors[0]}"

@@ -1,4 +1,4 @@
-"""Two replies that many pages give."""
+"""Downloads, and redirects back to the page that a form came from."""
 
 from typing import TypeVar
 

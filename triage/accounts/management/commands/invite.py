@@ -5,14 +5,13 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from triage.accounts import people
-from triage.accounts.invitations import issue_links
-from triage.accounts.mail import deliver
+from triage.accounts.invitations import deliver, issue_links
 from triage.accounts.models import Role, User
-from triage.core.commands import Command as BaseCommand
+from triage.core import commands
 from triage.core.errors import Refused
 
 
-class Command(BaseCommand):
+class Command(commands.Command):
     help = "Print a one-time link for a new person, or for one who is locked out."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -1,12 +1,11 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from triage.areas.editing import replace_areas
-from triage.areas.files import read_areas
-from triage.core.commands import Command as BaseCommand
+from triage.areas.taxonomy import read_areas, replace_areas
+from triage.core import commands
 
 
-class Command(BaseCommand):
+class Command(commands.Command):
     help = "Make a file's areas the service's list. The others are retired, never deleted."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

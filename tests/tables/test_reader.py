@@ -138,6 +138,22 @@ def test_a_header_may_have_spaces_or_hyphens_for_underscores(read):
     assert (row["request_id"], row["client_name"], row["Request ID"]) == ("7", "Zoë", "7")
 
 
+@pytest.mark.parametrize("header", ["client_name", "Client name", "CLIENT-NAME", "client\xa0 name"])
+def test_fields_are_matched_in_every_spelling_that_a_row_answers_to(read, header):
+    table = read(f"Notes,{header},Text\nx,Zoë,a\n")
+    found, unused = table.match(["text", "client_name", "phone"])
+    assert (found, unused) == ({"client_name": header, "text": "Text"}, ["Notes"])
+    assert [row["client_name"] for row in table] == ["Zoë"]
+
+
+def test_two_columns_that_mean_one_field_are_refused_unless_one_is_ignored(read):
+    table = read("text,client_name,Client name\na,b,c\n")
+    with pytest.raises(Refused, match="file: Two columns mean “client_name”"):
+        table.match(["client_name"])
+    found, unused = table.match(["text", "client_name"], ignore=["CLIENT_NAME"])
+    assert (found["client_name"], unused) == ("Client name", ["client_name"])
+
+
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(Refused, match=r"Cannot read .*nowhere.csv: No such file"):
         read_table(tmp_path / "nowhere.csv")

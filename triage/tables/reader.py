@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from itertools import islice
@@ -10,19 +10,29 @@ from pathlib import Path
 from typing import Any
 
 from triage.core.errors import Refused
-from triage.tables import headers, limits
-from triage.tables.headers import Cell, FormulaError, Source, as_field
-from triage.tables.problems import BadRows, TooManyRows, Unreadable
+from triage.tables import limits
+from triage.tables.errors import BadRows, TooManyRows, Unreadable
+from triage.tables.headers import Cell, FormulaError, Source, as_field, fold
 
-fold = headers.fold
 _NOT_DATA = ("//", "```")
+_WORDS = {"true": 1, "yes": 1, "y": 1, "false": 0, "no": 0, "n": 0}
 _key = lru_cache(2 * limits.COLUMNS)(fold)
+
+
+def read_table(path: Path | str, required: Sequence[str] = (), name: str | None = None) -> "Table":
+    """Open a table that has the `required` columns, or raise `Refused`.
+
+    `name` is what messages call the file. The required columns are also how the header is told
+    from titles above it.
+    """
+    return Table(Path(path), required, name or str(path))
 
 
 class Row:
     """One row. `number` is the one that a spreadsheet shows beside it, or its JSON line.
 
-    Columns are named in any case. A column that the file lacks reads as empty.
+    A column is named by its header, in any case, or by the field that the header spells.
+    One that the file lacks reads as empty.
     """
 
     __slots__ = ("_bad", "_cells", "_positions", "number", "rejected")
@@ -90,6 +100,21 @@ class Table:
     def has(self, column: str) -> bool:
         return fold(column) in self._positions
 
+    def match(
+        self, fields: Collection[str], ignore: Collection[str] = ()
+    ) -> tuple[dict[str, str], list[str]]:
+        """The header of each of these fields that the file has, and the headers that are left.
+
+        A column that `ignore` names is always left. Two that mean one field are refused.
+        """
+        ignored = {*map(fold, ignore)}
+        found: dict[str, str] = {}
+        for column in self.columns:
+            wanted = (field := as_field(column)) in fields and fold(column) not in ignored
+            if wanted and found.setdefault(field, column) != column:
+                raise Refused(f"{self.name}: Two columns mean “{field}”. Rename or remove one.")
+        return found, [column for column in self.columns if column not in found.values()]
+
     def __iter__(self) -> Iterator[Row]:
         bad = BadRows(self.name)
         yield from self.rows(bad)
@@ -152,20 +177,18 @@ class Table:
             raise bad from None
 
 
-def read_table(path: Path | str, required: Sequence[str] = (), name: str | None = None) -> Table:
-    """Open a table that has the `required` columns, or raise `Refused`.
-
-    `name` is what messages call the file. The required columns are also how the header is told
-    from titles above it.
-    """
-    return Table(Path(path), required, name or str(path))
+def yes_or_no(cell: str) -> int | None:
+    """1 or 0, however a person or a spreadsheet writes it, and None for anything else."""
+    try:
+        number = float(cell.replace(",0", ".0"))
+    except ValueError:
+        return _WORDS.get(cell.strip().lower())
+    return int(number) if number in (0, 1) else None
 
 
 def _open(path: Path, required: Sequence[str]) -> Source:
     # Imported here, as every command and the web process import this module at start-up.
-    from triage.tables.delimited import Delimited
-    from triage.tables.json_lines import JsonLines
-    from triage.tables.text import TextFile
+    from triage.tables.text_files import Delimited, JsonLines, TextFile
     from triage.tables.workbook import Workbook
 
     if path.stat().st_size > limits.FILE_BYTES:

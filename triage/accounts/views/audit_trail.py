@@ -1,4 +1,4 @@
-"""Reading the audit trail."""
+"""The audit trail's page and its export."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
