@@ -10,7 +10,8 @@ from django.utils import timezone
 
 from triage.accounts.models import User
 from triage.intake.models import Release, Request
-from triage.jobs.models import PRESUMED_DEAD, Job, State
+from triage.jobs.models import Job, State
+from triage.jobs.running import is_live
 from triage.learning.models import ModelVersion
 from triage.nlp.evaluation.crossvalidation import Arm, plan
 
@@ -30,7 +31,7 @@ class Status(models.TextChoices):
 
 
 class Experiment(models.Model):
-    """A repeated cross-validation. Workers run it through `jobs`, or a command through `claim`."""
+    """A repeated cross-validation. Its `jobs` are the workers', or the one that a command holds."""
 
     recipe = models.CharField(max_length=10, choices=ModelVersion.Recipe)
     settings = models.JSONField(default=dict, help_text="Where it departs from the recipe's own.")
@@ -43,8 +44,6 @@ class Experiment(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
 
     jobs = models.ManyToManyField(Job, related_name="+", help_text="Since it was last started.")
-    claim = models.CharField(max_length=32, blank=True, help_text="Marks the command running it.")
-    heartbeat_at = models.DateTimeField(null=True)
 
     levels = models.JSONField(default=list, help_text="The areas and their groups, once frozen.")
     texts = models.PositiveIntegerField(default=0, help_text="How many were frozen.")
@@ -80,16 +79,12 @@ class Experiment(models.Model):
     def finished(self) -> bool:
         return self.results_folds == self.total
 
-    @property
-    def in_command(self) -> bool:
-        return self.heartbeat_at is not None and timezone.now() - self.heartbeat_at < PRESUMED_DEAD
-
     @cached_property
     def status(self) -> Status:
         if self.finished:
             return Status.FINISHED
         jobs = self.jobs.all()
-        if self.in_command or any(job.is_open for job in jobs):
+        if any(map(is_live, jobs)):
             return Status.RUNNING
         return Status.FAILED if any(job.state == State.FAILED for job in jobs) else Status.STOPPED
 

@@ -1,19 +1,28 @@
-"""An experiment's results as a file, and in plain words."""
+"""An experiment's results: pooled from its folds, and given as a file or in plain words."""
 
+import io
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
-from reporting.experiments.models import Experiment, Variation
+import numpy as np
+from django.db import transaction
+
+from reporting.experiments.models import Experiment, Fold, Variation
 from triage.intake.models import Scheme
 from triage.nlp.evaluation.baselines import BASELINES
 from triage.nlp.evaluation.crossvalidation import Arm
-from triage.nlp.evaluation.metrics import Estimate
-from triage.nlp.evaluation.pooling import MEASURES
+from triage.nlp.evaluation.metrics import Estimate, Numbers
+from triage.nlp.evaluation.pooling import MEASURES, pool
 
 _FIGURES = [*MEASURES, *(f"{measure}_difference" for measure in MEASURES)]
 COLUMNS = [
-    *("system", "variation", "texts", "folds_finished", "suggestions_per_text", "compared_with"),
+    "system",
+    "variation",
+    "texts",
+    "folds_finished",
+    "suggestions_per_text",
+    "compared_with",
     *(f"{figure}{end}" for figure in _FIGURES for end in ("", "_low", "_high")),
     "verdict",
 ]
@@ -35,7 +44,7 @@ _SECTIONS = {
 
 
 @dataclass(frozen=True)
-class Row:
+class ArmResult:
     """One arm's stored `pooling.Result`."""
 
     stored: dict[str, Any]
@@ -78,8 +87,37 @@ class Row:
         return "better" if low > 0 else "worse" if high < 0 else "no clear difference"
 
 
-def rows(experiment: Experiment) -> list[Row]:
-    return [Row(stored) for stored in experiment.results]
+def update(experiment: Experiment) -> None:
+    """Bring `results` up to the folds that have finished. After the last, drop the frozen data."""
+    fold_ids = list(experiment.finished_folds.values_list("pk", flat=True))
+    experiment.refresh_from_db()
+    if len(fold_ids) <= experiment.results_folds:
+        return
+    entries = experiment.entries.usable().order_by("pk").values_list("pk", "family")
+    entry_ids, families = np.array(entries, np.int64).reshape(-1, 2).T
+    results = pool(experiment.arms, families, _outcomes(fold_ids, entry_ids))
+    with transaction.atomic():
+        stored = experiment.row.filter(results_folds__lt=len(fold_ids)).update(
+            results=[asdict(result) for result in results], results_folds=len(fold_ids)
+        )
+        if stored and len(fold_ids) == experiment.total:
+            experiment.entries.all().delete()
+            experiment.finished_folds.update(outcomes=b"")
+    experiment.refresh_from_db()
+
+
+def _outcomes(fold_ids: list[int], entry_ids: Numbers) -> Iterator[tuple[Numbers, Numbers]]:
+    """Each fold's outcomes for the entries that remain, with their places in `entry_ids`."""
+    # Another process may have finished the experiment, and emptied its folds, in the meantime.
+    folds = Fold.objects.filter(pk__in=fold_ids).exclude(outcomes=b"").order_by("number")
+    for packed in folds.values_list("outcomes", flat=True):
+        fold = np.load(io.BytesIO(packed))
+        _, rows, kept = np.intersect1d(entry_ids, fold["entry_ids"], return_indices=True)
+        yield rows, fold["outcomes"][kept]
+
+
+def rows(experiment: Experiment) -> list[ArmResult]:
+    return [ArmResult(stored) for stored in experiment.results]
 
 
 def table(experiment: Experiment) -> Iterator[list[Any]]:
@@ -87,8 +125,12 @@ def table(experiment: Experiment) -> Iterator[list[Any]]:
     for row in rows(experiment):
         figures = [part for e in row.figures + row.differences for part in (e.value, e.low, e.high)]
         yield [
-            *(row.arm.system, row.arm.variation, row.stored["texts"], experiment.results_folds),
-            *(round(row.stored["suggestions_per_text"], 2), row.reference),
+            row.arm.system,
+            row.arm.variation,
+            row.stored["texts"],
+            experiment.results_folds,
+            round(row.stored["suggestions_per_text"], 2),
+            row.reference,
             *(None if figure is None else round(figure, 4) for figure in figures),
             row.verdict,
         ]
@@ -122,7 +164,7 @@ def findings(experiment: Experiment) -> list[str]:
     ]
 
 
-def _finding(row: Row) -> str:
+def _finding(row: ArmResult) -> str:
     return {
         "the same": f"{row.name} gave the same result.",
         "no clear difference": f"{row.name} made no clear difference.",

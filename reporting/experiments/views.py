@@ -4,29 +4,29 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from reporting.experiments import freezing, results, tasks
+from reporting.experiments import dataset, results, tasks
 from reporting.experiments.forms import ExperimentForm
 from reporting.experiments.models import Experiment, Status
-from reporting.experiments.running import update_results
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
 from triage.core.errors import Refused
 from triage.jobs.models import OPEN, Job, State
+from triage.jobs.running import in_foreground
 from triage.tables.writing import FORMATS, csv_chunks
 from triage.web.responses import as_file
 
 
 @allow(Role.ADMIN)
 def experiment_list(request: SignedInRequest) -> HttpResponse:
-    telling = Job.objects.filter(state__in=[*OPEN, State.FAILED]).only("state")
+    unfinished = Job.objects.filter(state__in=[*OPEN, State.FAILED]).defer("detail")
     experiments = (
         Experiment.objects.defer("levels")
         .annotate(done=Count("finished_folds"))
-        .prefetch_related(Prefetch("jobs", telling))
+        .prefetch_related(Prefetch("jobs", unfinished))
         .order_by("-pk")
     )
     page = Paginator(experiments, 25).get_page(request.GET.get("page"))
-    return render(request, "experiments/list.html", {"page": page, "needed": freezing.MIN_TEXTS})
+    return render(request, "experiments/list.html", {"page": page, "needed": dataset.MIN_TEXTS})
 
 
 @allow(Role.ADMIN)
@@ -35,7 +35,7 @@ def new(request: SignedInRequest) -> HttpResponse:
     if form.is_valid():
         experiment = form.unsaved(request.user)
         try:
-            freezing.check(experiment)
+            dataset.check(experiment)
         except Refused as error:
             form.add_error(None, str(error))
         else:
@@ -55,6 +55,7 @@ def detail(request: SignedInRequest, pk: int) -> HttpResponse:
         "experiment": experiment,
         "done": experiment.finished_folds.count(),
         "running": [job for job in active if job.state == State.RUNNING],
+        "in_command": any(map(in_foreground, active)),
         "no_worker": bool(active) and not active[0].has_worker,
         "stopping": bool(active) and all(job.cancel_requested for job in active),
         "error": next((job.error for job in jobs if job.error), ""),
@@ -93,6 +94,6 @@ def _up_to_date(pk: int) -> Experiment:
     """A stopped experiment has results for the folds that it finished."""
     experiment = get_object_or_404(Experiment, pk=pk)
     if experiment.status in (Status.STOPPED, Status.FAILED):
-        update_results(experiment)
+        results.update(experiment)
         return Experiment.objects.get(pk=pk)
     return experiment

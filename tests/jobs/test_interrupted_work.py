@@ -76,6 +76,6 @@ def test_a_fold_that_loses_the_database_cancels_no_other(folds, monkeypatch):
     def lose_it(*_):
         raise OperationalError
 
-    monkeypatch.setattr("reporting.experiments.running.run_fold", lose_it)
+    monkeypatch.setattr("reporting.experiments.execution.run_fold", lose_it)
     running.run_next(Queue.TRAINING)
     assert [job.state for job in folds] == [State.QUEUED] * 2

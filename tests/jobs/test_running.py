@@ -5,6 +5,7 @@ import pytest
 from django.utils import timezone
 
 from tests.factories import STORY, make_user
+from tests.serving import wait_for
 from triage.core.errors import Refused
 from triage.core.logs import Formatter
 from triage.jobs import housekeeping, running
@@ -51,11 +52,11 @@ def test_an_idle_worker_runs_the_jobs_whose_messages_never_came(declare):
     task.start(number=1), task.start(number=2)
     Job.objects.update(sent_at=timezone.now() - timedelta(minutes=1))
     task.start(number=3)
-    housekeeping.run_forgotten([Queue.TRAINING])
+    housekeeping.poll_queues([Queue.TRAINING])
     with running.busy:
-        housekeeping.run_forgotten(Queue.values)
+        housekeeping.poll_queues(Queue.values)
     assert calls == []
-    housekeeping.run_forgotten(Queue.values)
+    housekeeping.poll_queues(Queue.values)
     assert calls == [1, 2]
 
 
@@ -188,3 +189,32 @@ def test_health_needs_a_live_worker_for_every_queue(client):
     assert client.get("/health").status_code == 200
     Worker.objects.update(seen_at=timezone.now() - timedelta(minutes=1))
     assert client.get("/health").status_code == 503
+
+
+def test_a_silent_commands_job_is_cancelled_and_not_given_to_a_worker(declare):
+    running.ForegroundRun(declare(lambda progress: None), "Test")
+    housekeeping.do_round([])
+    assert running.is_live(Job.objects.get())
+    Job.objects.update(heartbeat_at=timezone.now() - timedelta(minutes=1))
+    assert not running.is_live(Job.objects.get())
+    housekeeping.do_round([])
+    assert Job.objects.get().state == State.CANCELLED
+
+
+def test_a_commands_job_has_a_heartbeat_while_it_reports_nothing(
+    declare, transactional_db, monkeypatch
+):
+    monkeypatch.setattr(running, "HEARTBEAT", timedelta(milliseconds=10))
+    with running.ForegroundRun(declare(lambda progress: None), "Test").held():
+        Job.objects.update(heartbeat_at=timezone.now() - timedelta(minutes=1))
+        wait_for(lambda: running.is_live(Job.objects.get()), 10)
+    assert Job.objects.get().state == State.DONE
+    assert not Worker.objects.exists()
+
+
+def test_a_commands_crash_puts_no_story_in_its_job(declare):
+    run = running.ForegroundRun(declare(lambda progress: None), "Test")
+    with pytest.raises(ValueError), run.held():
+        raise ValueError(STORY)
+    error = "It stopped unexpectedly (ValueError). The command's output has more."
+    assert Job.objects.values_list("state", "error").get() == (State.FAILED, error)

@@ -1,14 +1,12 @@
 """What every worker does beside its jobs, so that no separate scheduler is needed."""
 
 import logging
-import threading
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import timedelta
+from functools import partial
 
 from django.contrib.sessions.backends.db import SessionStore
-from django.db import connection
 from django.db.models import Q
 from django.utils import timezone
 
@@ -38,18 +36,18 @@ def start(queues: Sequence[str]) -> None:
     """A thread for each, so that a slow round cannot make a healthy job look dead."""
     from triage.celery import prepare_broker
 
-    _repeat(HEARTBEAT, lambda: beat(queues))
-    _repeat(ROUND, lambda: do_round(queues))
-    _repeat(HEARTBEAT, lambda: run_forgotten(queues))
-    _repeat(ROUND, lambda: prepare_broker(queues))
-    _repeat(timedelta(minutes=10), prune)
+    repeat = partial(running.repeat, until=running.stopping)
+    repeat(HEARTBEAT, lambda: beat(queues))
+    repeat(ROUND, lambda: do_round(queues))
+    repeat(HEARTBEAT, lambda: poll_queues(queues))
+    repeat(ROUND, lambda: prepare_broker(queues))
+    repeat(timedelta(minutes=10), prune)
 
 
 def beat(queues: Sequence[str]) -> None:
-    now = timezone.now()
-    Worker(name=running.worker_name(), queues=list(queues), seen_at=now).save()
+    Worker(name=running.worker_name(), queues=list(queues), seen_at=timezone.now()).save()
     for run in list(running.current):
-        run.row.update(heartbeat_at=now)
+        run.beat()
 
 
 def do_round(queues: Sequence[str]) -> None:
@@ -58,17 +56,18 @@ def do_round(queues: Sequence[str]) -> None:
 
 
 def recover(jobs: JobQuerySet) -> None:
-    """Deal with running jobs whose worker is gone. One that keeps killing its worker fails."""
-    orphans, now = jobs.filter(state=State.RUNNING), timezone.now()
-    if not orphans.exists():
+    """Deal with running jobs whose process is gone. One that keeps killing its worker fails."""
+    abandoned, now = jobs.filter(state=State.RUNNING), timezone.now()
+    if not abandoned.exists():
         return
-    orphans.filter(cancel_requested=True).update(state=State.CANCELLED, ended_at=now)
-    orphans.filter(attempts__gte=MAX_ATTEMPTS).update(
+    running.cancel_foreground(abandoned)
+    abandoned.filter(cancel_requested=True).update(state=State.CANCELLED, ended_at=now)
+    abandoned.filter(attempts__gte=MAX_ATTEMPTS).update(
         state=State.FAILED,
         ended_at=now,
         error=f"Its worker died {MAX_ATTEMPTS} times. The machine may be short of memory.",
     )
-    orphans.update(state=State.QUEUED)
+    abandoned.update(state=State.QUEUED)
 
 
 def forget_worker(name: str) -> None:
@@ -78,7 +77,7 @@ def forget_worker(name: str) -> None:
         recover(Job.objects.filter(worker=name))
 
 
-def run_forgotten(queues: Sequence[str]) -> None:
+def poll_queues(queues: Sequence[str]) -> None:
     """A job still waiting while its worker is idle has lost its message, or the broker is down."""
     while not running.stopping.is_set() and not running.busy.locked():
         lost = Job.objects.filter(state=State.QUEUED, sent_at__lt=timezone.now() - PRESUMED_LOST)
@@ -117,16 +116,3 @@ def prune() -> None:
     Worker.objects.filter(seen_at__lt=long_ago).delete()
     SessionStore.clear_expired()
     prune_broker()
-
-
-def _repeat(interval: timedelta, chore: Callable[[], None]) -> None:
-    def loop() -> None:
-        while not running.stopping.is_set():
-            try:
-                chore()
-            except Exception:
-                logger.exception("A worker's housekeeping failed, and will be tried again.")
-                connection.close()
-            time.sleep(interval.total_seconds())
-
-    threading.Thread(target=loop, daemon=True).start()

@@ -6,22 +6,27 @@ import socket
 import threading
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
 from functools import partial
 from typing import Any
 
+from django.db import connection, transaction
 from django.db.models import F
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from triage.core.database import OUTAGE, retry_during_outage
 from triage.core.errors import ModelError, Refused
-from triage.jobs.models import MAX_ATTEMPTS, Job, JobQuerySet, State
-from triage.jobs.registry import TASKS, Continue, send
+from triage.jobs.models import HEARTBEAT, MAX_ATTEMPTS, PRESUMED_DEAD, Job, JobQuerySet, State
+from triage.jobs.registry import TASKS, Continue, Task, send
 
 logger = logging.getLogger(__name__)
 
 REPORT_EVERY = 0.5
+# Stands in `Job.worker` while a command holds the job.
+FOREGROUND = "foreground"
 
 # The runs in this process, for which its heartbeat speaks.
 current: set["Run"] = set()
@@ -41,6 +46,8 @@ def worker_name(pid: int | None = None) -> str:
 
 class Run:
     """One attempt at a job. Tasks receive it as their `Progress`."""
+
+    _log = "The worker's log"
 
     def __init__(self, job_id: int) -> None:
         self.job_id = job_id
@@ -65,22 +72,33 @@ class Run:
             if not self.row.filter(cancel_requested=False).update(**self._latest):
                 raise Stopped
 
-    def begin(self) -> Job | None:
+    def begin(self, worker: str = "") -> Job | None:
         now = timezone.now()
         Job.objects.filter(pk=self.job_id, state=State.QUEUED).update(
             state=State.RUNNING,
             claim=self.claim,
-            worker=worker_name(),
+            worker=worker or worker_name(),
             attempts=F("attempts") + 1,
             started_at=Coalesce("started_at", now),
             heartbeat_at=now,
         )
         return self.row.first()
 
+    def beat(self) -> None:
+        self.row.update(heartbeat_at=timezone.now())
+
     def end(self, state: State, error: str = "") -> None:
         self.row.update(state=state, error=error, ended_at=timezone.now(), **self._latest)
 
-    def give_way(self, job: Job, attempts: int = 0) -> None:
+    def fail(self, error: Exception) -> None:
+        if isinstance(error, Refused | ModelError):
+            self.end(State.FAILED, str(error))
+        else:
+            # Not the error's own message, which may quote a story.
+            cause = getattr(error, "strerror", None) or type(error).__name__
+            self.end(State.FAILED, f"It stopped unexpectedly ({cause}). {self._log} has more.")
+
+    def requeue(self, job: Job, attempts: int = 0) -> None:
         waiting = self.row.filter(cancel_requested=False).update(
             state=State.QUEUED, attempts=attempts, sent_at=timezone.now(), **self._latest
         )
@@ -94,7 +112,54 @@ class Run:
         if job.attempts >= MAX_ATTEMPTS:
             self.end(State.FAILED, "It kept losing the database. The worker's log has more.")
         else:
-            self.give_way(job, job.attempts)
+            self.requeue(job, job.attempts)
+
+
+class ForegroundRun(Run):
+    """A new job that a command does itself, within `held`. It never waits in a queue.
+
+    If the command dies, the job is cancelled. A worker runs `task` only if someone then retries it.
+    """
+
+    _log = "The command's output"
+
+    @transaction.atomic
+    def __init__(self, task: Task, title: str, **arguments: Any) -> None:
+        job = Job.objects.create(task=task.name, title=title, queue=task.queue, arguments=arguments)
+        super().__init__(job.pk)
+        self.begin(FOREGROUND)
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        repeat(HEARTBEAT, self.beat, until=(ended := threading.Event()))
+        try:
+            yield
+            self.end(State.DONE)
+        except Exception as error:
+            self.fail(error)
+            raise
+        except BaseException:
+            self.end(State.CANCELLED)
+            raise
+        finally:
+            ended.set()
+
+
+def in_foreground(job: Job) -> bool:
+    return job.state == State.RUNNING and job.worker == FOREGROUND
+
+
+def is_live(job: Job) -> bool:
+    """Open, and not left by a dead command, whose row stays open until a worker notices."""
+    if in_foreground(job) and job.heartbeat_at:
+        return timezone.now() - job.heartbeat_at < PRESUMED_DEAD
+    return job.is_open
+
+
+def cancel_foreground(jobs: JobQuerySet) -> None:
+    """End these jobs now if a command holds them, since it may not be alive to do so."""
+    held = jobs.filter(state=State.RUNNING, worker=FOREGROUND)
+    held.update(state=State.CANCELLED, ended_at=timezone.now())
 
 
 def run_next(queue: str) -> None:
@@ -128,18 +193,31 @@ def _work(attempt: Run, job: Job) -> Callable[[], None]:
     try:
         TASKS[job.task].function(attempt, **job.arguments)
     except Continue:
-        return partial(attempt.give_way, job)
+        return partial(attempt.requeue, job)
     except Stopped:
         return partial(attempt.end, State.CANCELLED)
     except (Refused, ModelError) as error:
-        return partial(attempt.end, State.FAILED, str(error))
+        return partial(attempt.fail, error)
     except OUTAGE:
         logger.exception("Job %s (%s) lost the database.", job.pk, job.title)
         return partial(attempt.interrupt, job)
     except Exception as error:
         logger.exception("Job %s (%s) failed.", job.pk, job.title)
-        # Not the error's own message, which may quote a story.
-        cause = getattr(error, "strerror", None) or type(error).__name__
-        reason = f"It stopped unexpectedly ({cause}). The worker's log has more."
-        return partial(attempt.end, State.FAILED, reason)
+        return partial(attempt.fail, error)
     return partial(attempt.end, State.DONE)
+
+
+def repeat(interval: timedelta, step: Callable[[], None], until: threading.Event) -> None:
+    """Take the step in a thread of its own, now and after every interval, even if it fails."""
+
+    def loop() -> None:
+        while not until.is_set():
+            try:
+                step()
+            except Exception:
+                logger.exception("Housekeeping failed, and will be tried again.")
+                connection.close()
+            until.wait(interval.total_seconds())
+        connection.close()
+
+    threading.Thread(target=loop, daemon=True).start()

@@ -39,7 +39,7 @@ def detail(request: SignedInRequest, pk: int) -> HttpResponse:
 def cancel(request: SignedInRequest, pk: int) -> HttpResponse:
     job = _own(request, pk)
     Job.objects.filter(pk=job.pk).cancel()
-    return _back(request, job)
+    return go_back(request, job.get_absolute_url())
 
 
 @allow(Role.ADMIN, Role.INTAKE)
@@ -47,12 +47,8 @@ def cancel(request: SignedInRequest, pk: int) -> HttpResponse:
 def retry(request: SignedInRequest, pk: int) -> HttpResponse:
     job = _own(request, pk)
     registry.retry(job)
-    return _back(request, job)
+    return go_back(request, job.get_absolute_url())
 
 
 def _own(request: SignedInRequest, pk: int) -> Job:
     return get_object_or_404(Job.objects.visible_to(request.user), pk=pk)
-
-
-def _back(request: SignedInRequest, job: Job) -> HttpResponse:
-    return go_back(request, job.get_absolute_url())

@@ -2,7 +2,7 @@ from itertools import product
 
 import pytest
 
-from reporting.experiments import frozen
+from reporting.experiments import dataset
 from reporting.experiments.forms import ExperimentForm
 from tests.factories import FAMILY, HOUSING, WORK, make_labelled
 from triage.areas.models import Area
@@ -34,9 +34,9 @@ def labelled(db, stories, monkeypatch):
     """The stories as requests, in a service with four areas and little else to embed."""
     Area.objects.exclude(name__in=PROBLEMS).update(retired=True)
     Area.objects.update(examples=[])
-    monkeypatch.setattr(frozen, "sample_stories", lambda: ["I have a problem.", "Can you help?"])
+    monkeypatch.setattr(dataset, "sample_stories", lambda: ["I have a problem.", "Can you help?"])
     yield [make_labelled(text, name) for text, name in stories]
-    frozen.forget()
+    dataset.clear_cache()
 
 
 @pytest.fixture

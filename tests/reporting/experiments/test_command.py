@@ -1,5 +1,11 @@
 import csv
 import io
+import os
+import signal
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing, suppress
 
 import pytest
 import torch
@@ -7,11 +13,14 @@ from django.core.management import call_command
 from transformers import AutoModel, AutoTokenizer
 
 from reporting.experiments.models import Experiment
+from tests.serving import wait_for
 from triage.core.errors import ModelError, Refused
 from triage.nlp.hub import fetch
 
 
-def test_the_command_runs_folds_in_several_processes_and_prints_csv(cli, tmp_path, stories):
+@pytest.fixture
+def imported(cli, tmp_path, stories):
+    """The stories, in the data folder of `cli`."""
     areas, requests = tmp_path / "areas.csv", tmp_path / "requests.csv"
     names = dict.fromkeys(name for _, name in stories)
     lines = [f"{name},Problems of {name}.,Theme {n // 2}" for n, name in enumerate(names)]
@@ -19,6 +28,9 @@ def test_the_command_runs_folds_in_several_processes_and_prints_csv(cli, tmp_pat
     requests.write_text("\n".join(["text,areas", *map(",".join, stories)]))
     cli("load_areas", areas)
     cli("import_requests", requests, "--released")
+
+
+def test_the_command_runs_folds_in_several_processes_and_prints_csv(cli, imported):
     options = "--folds 2 --runs 2 --processes 2 --scheme majority --variation theme validation"
     result = cli("experiment", *options.split())
     rows = list(csv.DictReader(io.StringIO(result.stdout)))
@@ -34,6 +46,62 @@ def test_the_command_runs_folds_in_several_processes_and_prints_csv(cli, tmp_pat
     assert float(rows[0]["f1_low"]) > float(rows[1]["f1_high"])
     assert "Validating on majority labels was left out" in result.stderr
     assert cli("experiment", "--resume", 1).stdout == result.stdout
+
+
+@pytest.fixture
+def launch(cli):
+    """Start a real command, and kill it and its processes when the test ends."""
+    started = []
+
+    def launch(line):
+        command = [sys.executable, "-m", "triage", *line.split()]
+        options = {"stderr": subprocess.PIPE, "text": True, "start_new_session": True}
+        started.append(subprocess.Popen(command, env=cli.environment, **options))
+        return started[-1]
+
+    yield launch
+    for process in started:
+        with process, suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+
+
+def test_real_commands_take_over_from_each_other_and_a_killed_one_stays_stopped(
+    cli, imported, launch, tmp_path
+):
+    def sql(query):
+        with closing(sqlite3.connect(tmp_path / "home/triage.sqlite3", 60)) as database, database:
+            return [row[0] for row in database.execute(query)]
+
+    def folds():
+        return sql("SELECT count(*) FROM experiments_fold")[0]
+
+    def states():
+        return sql("SELECT state FROM jobs_job WHERE task LIKE 'experiments.%' ORDER BY id")
+
+    def status():
+        return cli("shell", "-v", 0, "-c", "print(Experiment.objects.get().status)").stdout.strip()
+
+    first = launch("experiment --folds 30 --runs 20 --scheme majority --processes 2")
+    wait_for(folds)
+    # Left to run, it might finish before the second command had started.
+    with closing(sqlite3.connect(tmp_path / "home/triage.sqlite3", 60)) as database:
+        database.execute("BEGIN IMMEDIATE")  # Nothing is suspended in the middle of a write.
+        os.killpg(first.pid, signal.SIGSTOP)
+    second = launch("experiment --resume 1 --processes 1")
+    wait_for(lambda: states() == ["cancelled", "running"])
+    os.killpg(first.pid, signal.SIGCONT)
+    before = folds()
+    wait_for(lambda: folds() > before)
+    second.kill()
+    assert "carried on somewhere else" in first.communicate()[1]
+    assert (first.returncode, states()) == (1, ["cancelled", "running"])
+
+    kept = folds()
+    sql("UPDATE jobs_job SET heartbeat_at = datetime(heartbeat_at, '-30 seconds')")
+    assert status() == "stopped"
+    launch("worker --queue training")
+    wait_for(lambda: states() != ["cancelled", "running"])
+    assert (states(), status(), folds()) == (["cancelled", "cancelled"], "stopped", kept)
 
 
 @pytest.fixture

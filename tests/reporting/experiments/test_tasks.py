@@ -1,14 +1,15 @@
 from threading import Event
 
 import pytest
+from django.utils import timezone
 
-from reporting.experiments import frozen, results, running, tasks
-from reporting.experiments.foreground import run_here
+from reporting.experiments import dataset, execution, results, tasks
 from reporting.experiments.models import Entry, Experiment, Fold
 from triage.core.errors import Refused
 from triage.core.progress import silent
 from triage.intake.models import Request
-from triage.jobs.models import Job, Queue, State
+from triage.jobs.models import PRESUMED_DEAD, Job, Queue, State
+from triage.jobs.registry import retry
 from triage.jobs.running import run
 from triage.learning.embeddings import StoredEmbeddings
 from triage.learning.models import Embedding
@@ -44,7 +45,7 @@ def test_each_fold_is_a_job_that_embeds_nothing_and_fits_identical_labels_once(
     assert majority.figures[-1].value > 0.8
     assert [row.verdict for row in others] == ["the same"] * 2 + ["worse"] * 4
     assert not Entry.objects.exists()
-    assert not frozen._held
+    assert not dataset._cache
 
 
 def test_a_stopped_experiment_carries_on_to_the_result_of_an_unbroken_one(
@@ -62,15 +63,15 @@ def test_a_stopped_experiment_carries_on_to_the_result_of_an_unbroken_one(
     run_jobs(tasks.fold)
     assert len(fits) == 4
     unbroken = new_experiment()
-    run_here(unbroken, silent, processes=1)
+    tasks.run_in_foreground(unbroken, silent, processes=1)
     assert now(prepared).results == unbroken.results != []
 
 
 def test_two_workers_on_one_fold_store_one_result(prepared):
     def other_worker_finishes_first(*_, **__):
-        running.run_fold(prepared, 0, silent)
+        execution.run_fold(prepared, 0, silent)
 
-    running.run_fold(prepared, 0, other_worker_finishes_first)
+    execution.run_fold(prepared, 0, other_worker_finishes_first)
     assert Fold.objects.count() == 1
 
 
@@ -117,6 +118,57 @@ def test_a_command_takes_over_from_the_workers_and_a_page_can_stop_it(prepared):
             tasks.stop(prepared)
 
     with pytest.raises(Refused, match="was stopped"):
-        run_here(prepared, stop_after_a_fold, processes=1)
+        tasks.run_in_foreground(prepared, stop_after_a_fold, processes=1)
     assert not fold_jobs().open().exists()
     assert (seen, now(prepared).status, Fold.objects.count()) == (["running"], "stopped", 1)
+
+
+def test_a_command_holds_one_job_that_no_worker_can_take(prepared, admin, client_for):
+    seen = set()
+
+    def look(stage, *_, **__):
+        job = prepared.jobs.get()
+        page = client_for(admin).get(prepared.get_absolute_url()).text
+        seen.add((job.state, run(job.pk), "A command is running it" in page))
+
+    tasks.run_in_foreground(prepared, look, processes=1)
+    assert seen == {(State.RUNNING, False, True)}
+    assert (prepared.jobs.get().state, now(prepared).status) == (State.DONE, "finished")
+
+
+def test_an_interrupted_command_shows_as_stopped_at_once(prepared):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        tasks.run_in_foreground(prepared, interrupt, processes=1)
+    assert (prepared.jobs.get().state, now(prepared).status) == (State.CANCELLED, "stopped")
+
+
+def test_a_command_that_fails_leaves_its_cause(prepared):
+    Request.objects.all().delete()
+    with pytest.raises(Refused, match="erased or withdrawn"):
+        tasks.run_in_foreground(prepared, silent, processes=1)
+    assert now(prepared).status == "failed"
+    assert "erased or withdrawn" in prepared.jobs.get().error
+
+
+def test_a_suspended_command_stops_once_the_workers_have_carried_on(prepared, run_jobs):
+    def sleep_through_a_restart(stage, *_, **__):
+        if stage == "Folds":
+            prepared.jobs.update(heartbeat_at=timezone.now() - PRESUMED_DEAD)
+            tasks.start(prepared)
+
+    with pytest.raises(Refused, match="carried on somewhere else"):
+        tasks.run_in_foreground(prepared, sleep_through_a_restart, processes=1)
+    run_jobs(tasks.prepare, tasks.fold)
+    assert now(prepared).status == "finished"
+
+
+def test_retrying_a_commands_job_hands_the_experiment_to_the_workers(prepared, run_jobs):
+    with pytest.raises(Refused, match="was stopped"):
+        tasks.run_in_foreground(prepared, lambda *_, **__: tasks.stop(prepared), processes=1)
+    retry(prepared.jobs.get())
+    assert now(prepared).status == "running"
+    run_jobs(tasks.prepare, tasks.fold)
+    assert now(prepared).status == "finished"

@@ -1,6 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from reporting.experiments import tasks
 from reporting.experiments.forms import FOLDS, RUNS, ExperimentForm
 from reporting.experiments.models import Experiment, Variation
 from triage.core import commands
@@ -32,7 +33,6 @@ class Command(commands.Command):
 
     def handle(self, *, resume: int | None, processes: int | None, **options: Any) -> None:
         from reporting.experiments import results
-        from reporting.experiments.foreground import run_here
         from triage.tables.writing import write_table
 
         if processes is not None and processes < 1:
@@ -44,14 +44,14 @@ class Command(commands.Command):
                 f"{experiment}: {len(experiment.missing())} of {experiment.total} folds to run. "
                 f"If it stops, carry on with: legal-triage experiment --resume {experiment.pk}"
             )
-            run_here(experiment, self.progress, processes)
+            tasks.run_in_foreground(experiment, self.progress, processes)
         for sentence in (*results.findings(experiment), *experiment.notes):
             self.say(sentence)
         write_table(self.stdout, "csv", results.COLUMNS, results.table(experiment))
 
 
 def _create(design: dict[str, Any]) -> Experiment:
-    from reporting.experiments.freezing import check
+    from reporting.experiments.dataset import check
 
     form = ExperimentForm(DEFAULTS | design)
     for name, errors in form.errors.items():

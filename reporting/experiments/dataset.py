@@ -1,11 +1,15 @@
-"""Fixing an experiment's areas, labels and folds, so that folds run later or elsewhere agree."""
+"""An experiment's dataset: the areas, labels and folds, frozen at its start.
+
+Folds that run later or on another machine therefore agree. No story is copied into it.
+"""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from itertools import combinations
 
 import numpy as np
 from django.db import transaction
+from django.db.models import Count, Sum
 
 from annotation.groupings import GROUPINGS, Grouping, rolled_up
 from reporting.experiments.models import Entry, Experiment
@@ -13,13 +17,14 @@ from triage.areas.models import Area
 from triage.core.batches import batched
 from triage.core.errors import Refused
 from triage.intake.models import Request, Scheme
-from triage.learning.data import Labelled, usable_labels
+from triage.learning.data import Labelled, sample_stories, usable_labels
+from triage.learning.embeddings import StoredEmbeddings
 from triage.learning.models import ModelVersion
 from triage.nlp.bert.settings import Settings
 from triage.nlp.evaluation import folds
-from triage.nlp.evaluation.crossvalidation import AREAS, MAJORITY, VALIDATION, Level
+from triage.nlp.evaluation.crossvalidation import AREAS, MAJORITY, VALIDATION, Corpus, Level
 from triage.nlp.evaluation.metrics import Numbers
-from triage.nlp.interface import AreaSpec
+from triage.nlp.interface import AreaSpec, MemoryCache
 
 MIN_TEXTS = 30
 
@@ -101,18 +106,20 @@ def _schemes(
 
 def _variations(experiment: Experiment, areas: Sequence[Area]) -> tuple[list[str], list[str]]:
     """The variations that can change something, and notes on the rest."""
-    idle = {
+    untestable = {
         name: f"Grouping by {name} was left out, because no two areas share a {name}."
         for name in GROUPINGS
         if name in experiment.variations and len(Grouping(name).members) == len(areas)
     }
     if experiment.recipe != ModelVersion.Recipe.BERT or experiment.schemes == [MAJORITY]:
-        idle[VALIDATION] = (
+        untestable[VALIDATION] = (
             "Validating on majority labels was left out. Validation only decides when to stop "
             "early, so it can matter only to BERT trained on other labels."
         )
     chosen = experiment.variations
-    return [name for name in chosen if name not in idle], [idle[n] for n in chosen if n in idle]
+    return [name for name in chosen if name not in untestable], [
+        untestable[n] for n in chosen if n in untestable
+    ]
 
 
 def _grouped(grouping: str, labelled: Labelled) -> Level:
@@ -161,3 +168,67 @@ def _store(entries: Sequence[Entry]) -> None:
         requests = Request.objects.filter(pk__in=[entry.request_id for entry in batch])
         present = set(requests.values_list("pk", flat=True))
         Entry.objects.bulk_create(entry for entry in batch if entry.request_id in present)
+
+
+class _CachedEmbeddings(StoredEmbeddings):
+    """Asks the database for each text only once."""
+
+    def __init__(self, owners: dict[str, int]) -> None:
+        super().__init__(owners)
+        self.memory = MemoryCache()
+
+    def get(self, key: str, texts: Sequence[str]) -> list[bytes | None]:
+        known = self.memory.values
+        missing = [text for text in texts if (key, text) not in known]
+        for text, value in zip(missing, super().get(key, missing), strict=True):
+            if value is not None:
+                known[key, text] = value
+        return self.memory.get(key, texts)
+
+
+@dataclass
+class Dataset:
+    """The entries that are still usable. `folds` has a row per text and a column per run."""
+
+    entry_ids: Numbers
+    folds: Numbers
+    corpus: Corpus
+    cache: StoredEmbeddings
+
+
+_cache: dict[tuple[object, ...], Dataset] = {}
+
+
+def load(experiment: Experiment) -> Dataset:
+    """Read once a process, and again if a request has since dropped out or been corrected."""
+    state = experiment.entries.usable().aggregate(
+        count=Count("pk"), ids=Sum("pk"), revisions=Sum("request__release__revision")
+    )
+    if not state["count"]:
+        raise Refused("All of this experiment's texts have been erased or withdrawn.")
+    key = (experiment.pk, experiment.created_at, *state.values())
+    if key not in _cache:
+        clear_cache()
+        _cache[key] = _read(experiment)
+    return _cache[key]
+
+
+def clear_cache() -> None:
+    """Let go of the stories and their embeddings."""
+    _cache.clear()
+
+
+def _read(experiment: Experiment) -> Dataset:
+    columns = ("pk", "request", "request__release__text", "folds", "weights")
+    entries = experiment.entries.usable().order_by("pk").values_list(*columns)
+    ids, requests, texts, folds, packed = zip(*entries, strict=True)
+    weights = np.frombuffer(b"".join(packed), "<f4").reshape(len(ids), len(Scheme), -1)
+    levels, start = {}, 0
+    for level in experiment.levels:
+        areas = [AreaSpec(**a | {"examples": tuple(a["examples"])}) for a in level["areas"]]
+        block = weights[:, :, start : start + len(areas)]
+        targets = {scheme: block[:, index] for index, scheme in enumerate(Scheme.values)}
+        levels[level["name"]] = Level(areas, targets)
+        start += len(areas)
+    cache = _CachedEmbeddings(dict(zip(texts, requests, strict=True)))
+    return Dataset(np.array(ids), np.array(folds), Corpus(texts, levels, sample_stories()), cache)

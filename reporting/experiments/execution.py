@@ -2,21 +2,19 @@
 
 import io
 import time
-from collections.abc import Iterator
-from dataclasses import asdict
+from typing import Any
 
+import django
 import numpy as np
-from django.db import transaction
+from joblib import Parallel, cpu_count, delayed
 
-from reporting.experiments import frozen
-from reporting.experiments.freezing import freeze
+from reporting.experiments import dataset, results
 from reporting.experiments.models import Experiment, Fold
-from triage.core.progress import Progress
+from triage.core.progress import Progress, titled
+from triage.jobs.running import Run
 from triage.learning.models import ModelVersion
 from triage.nlp import recipes
 from triage.nlp.evaluation.crossvalidation import MAJORITY, Arm, score_fold
-from triage.nlp.evaluation.metrics import Numbers
-from triage.nlp.evaluation.pooling import pool
 from triage.nlp.interface import Workspace
 
 
@@ -24,9 +22,9 @@ def prepare(experiment: Experiment, progress: Progress) -> None:
     """Freeze the data and embed it, so that no fold has to."""
     if not experiment.levels:
         progress("Gathering the labelled texts", 0, 0)
-        freeze(experiment)
+        dataset.freeze(experiment)
     if experiment.recipe == ModelVersion.Recipe.FAST and experiment.missing():
-        data = frozen.load(experiment)
+        data = dataset.load(experiment)
         everything = np.ones(len(data.entry_ids), bool)
         # Only the recipe knows what it embeds, so let it train once at each level.
         for level in data.corpus.levels:
@@ -35,7 +33,7 @@ def prepare(experiment: Experiment, progress: Progress) -> None:
             recipes.train(
                 experiment.recipe, training, experiment.settings, workspace, evaluate=False
             )
-        frozen.forget()
+        dataset.clear_cache()
 
 
 def run_fold(experiment: Experiment, number: int, progress: Progress) -> None:
@@ -44,7 +42,7 @@ def run_fold(experiment: Experiment, number: int, progress: Progress) -> None:
         return
     began = time.process_time()
     progress("Reading the frozen data", 0, 0)
-    data = frozen.load(experiment)
+    data = dataset.load(experiment)
     run, fold = divmod(number, experiment.folds)
     test = data.folds[:, run] == fold
     seed = int(np.random.SeedSequence([experiment.seed, number]).generate_state(1)[0])
@@ -61,30 +59,42 @@ def run_fold(experiment: Experiment, number: int, progress: Progress) -> None:
     Fold.objects.bulk_create([row], ignore_conflicts=True)
 
 
-def update_results(experiment: Experiment) -> None:
-    """Bring `results` up to the folds that have finished. After the last, drop the frozen data."""
-    fold_ids = list(experiment.finished_folds.values_list("pk", flat=True))
-    experiment.refresh_from_db()
-    if len(fold_ids) <= experiment.results_folds:
-        return
-    entries = experiment.entries.usable().order_by("pk").values_list("pk", "family")
-    entry_ids, families = np.array(entries, np.int64).reshape(-1, 2).T
-    results = pool(experiment.arms, families, _outcomes(fold_ids, entry_ids))
-    with transaction.atomic():
-        stored = experiment.row.filter(results_folds__lt=len(fold_ids)).update(
-            results=[asdict(result) for result in results], results_folds=len(fold_ids)
-        )
-        if stored and len(fold_ids) == experiment.total:
-            experiment.entries.all().delete()
-            experiment.finished_folds.update(outcomes=b"")
-    experiment.refresh_from_db()
+def run_all(experiment: Experiment, run: Run, shown: Progress, processes: int | None) -> None:
+    """Take every step that is left, on this machine. Progress goes to both `run` and `shown`."""
+
+    def progress(stage: str, done: int, total: int, **detail: Any) -> None:
+        shown(stage, done, total, **detail)
+        run(stage, done, total, **detail)
+
+    try:
+        prepare(experiment, progress)
+        if experiment.recipe == ModelVersion.Recipe.BERT:
+            # One fine-tuning run fills the GPU or all the cores, and is long enough to show.
+            for number in experiment.missing():
+                _run_titled(experiment, number, progress)
+        else:
+            _run_in_parallel(experiment, run, progress, processes or cpu_count())
+        results.update(experiment)
+    finally:
+        dataset.clear_cache()
 
 
-def _outcomes(fold_ids: list[int], entry_ids: Numbers) -> Iterator[tuple[Numbers, Numbers]]:
-    """Each fold's outcomes for the entries that remain, with their places in `entry_ids`."""
-    # Another process may have finished the experiment, and emptied its folds, in the meantime.
-    folds = Fold.objects.filter(pk__in=fold_ids).exclude(outcomes=b"").order_by("number")
-    for packed in folds.values_list("outcomes", flat=True):
-        fold = np.load(io.BytesIO(packed))
-        _, rows, kept = np.intersect1d(entry_ids, fold["entry_ids"], return_indices=True)
-        yield rows, fold["outcomes"][kept]
+def _run_in_parallel(experiment: Experiment, run: Run, progress: Progress, processes: int) -> None:
+    """Each process reports to its own copy of `run`, and so stops when the claim is lost."""
+    missing, total = experiment.missing(), experiment.total
+    parallel = Parallel(
+        n_jobs=max(1, min(processes, len(missing))),
+        return_as="generator_unordered",
+        batch_size=1,
+        pre_dispatch="n_jobs",
+        initializer=django.setup,
+        # If the command is killed outright, this is how long its processes outlive it.
+        idle_worker_timeout=20,
+    )
+    calls = (delayed(_run_titled)(experiment, number, run) for number in missing)
+    for done, _ in enumerate(parallel(calls), start=total - len(missing) + 1):
+        progress("Folds", done, total)
+
+
+def _run_titled(experiment: Experiment, number: int, progress: Progress) -> None:
+    run_fold(experiment, number, titled(f"Fold {number + 1} of {experiment.total}", progress))

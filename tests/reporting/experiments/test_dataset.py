@@ -5,8 +5,8 @@ import pytest
 from django.core import serializers
 
 from annotation.importing import import_annotations
-from reporting.experiments import frozen
-from reporting.experiments.freezing import freeze
+from reporting.experiments import dataset
+from reporting.experiments.dataset import freeze
 from reporting.experiments.models import Entry, Experiment
 from tests.factories import FAMILY, HOUSING, WORK, make_labelled, make_released
 from triage.areas.models import Area
@@ -16,7 +16,7 @@ from triage.intake.models import Labels, Release, Request
 
 def freshly_frozen(experiment):
     freeze(experiment)
-    return frozen.load(experiment)
+    return dataset.load(experiment)
 
 
 def test_folds_are_even_differ_by_run_and_keep_duplicates_together(labelled, new_experiment):
@@ -40,8 +40,8 @@ def test_later_labels_texts_and_areas_change_nothing(labelled, new_experiment):
     Labels.objects.update(majority={})
     make_labelled("My landlord changed the locks.", HOUSING)
     Area.objects.update(description="Changed.")
-    frozen.forget()
-    after = frozen.load(Experiment.objects.get()).corpus
+    dataset.clear_cache()
+    after = dataset.load(Experiment.objects.get()).corpus
     assert after.texts == before.texts
     assert after.levels["areas"].areas == before.levels["areas"].areas
     assert after.levels["areas"].targets["majority"].sum() == 36
@@ -61,7 +61,7 @@ def test_withdrawn_requests_drop_out_and_the_rest_keep_their_folds(labelled, new
     labelled[0].delete()
     Request.objects.filter(pk=labelled[1].pk).update(consent=False)
     Release.objects.filter(pk=labelled[2].pk).update(state=Release.State.FLAGGED)
-    after = frozen.load(experiment)
+    after = dataset.load(experiment)
     assert after.corpus.texts == before.corpus.texts[3:]
     assert after.folds.tolist() == before.folds[3:].tolist()
 
@@ -70,14 +70,14 @@ def test_a_corrected_text_is_read_as_corrected(labelled, new_experiment):
     experiment = new_experiment()
     freshly_frozen(experiment)
     Release.objects.filter(pk=labelled[0].pk).update(text="[NAME] kept my bond.", revision=1)
-    assert frozen.load(experiment).corpus.texts[0] == "[NAME] kept my bond."
+    assert dataset.load(experiment).corpus.texts[0] == "[NAME] kept my bond."
 
 
 def test_a_process_reads_unchanged_data_once(labelled, new_experiment, django_assert_num_queries):
     experiment = new_experiment()
     first = freshly_frozen(experiment)
     with django_assert_num_queries(1):
-        assert frozen.load(experiment) is first
+        assert dataset.load(experiment) is first
 
 
 def test_duplicates_do_not_count_towards_enough_texts(labelled, new_experiment):
