@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 from joblib import cpu_count
-from service import Service, copy_embeddings
+from service import Service, copy_embeddings, read_rows, write_rows
 
 from triage.nlp.simulation import simulate
 
@@ -43,13 +43,13 @@ Rows = list[dict[str, Any]]
 def timed(data: Path, cache: Path | None, folds: int, runs: int) -> None:
     posts = read_posts(data)
     with Service() as service:
-        install(service, read(data / "areas.csv"), posts, cache)
+        install(service, read_rows(data / "areas.csv"), posts, cache)
         print(f"\nLearned Hands' own labels on {len(posts):,} posts")
         experiment(service, folds, runs)
 
 
 def simulated(data: Path, cache: Path | None, folds: int, runs: int) -> None:
-    areas = read(data / "areas.csv")
+    areas = read_rows(data / "areas.csv")
     names = [area["name"] for area in areas]
     for area in areas:
         for grouping, groups in GROUPS.items():
@@ -69,14 +69,14 @@ def simulated(data: Path, cache: Path | None, folds: int, runs: int) -> None:
     ]
     with Service() as service:
         install(service, areas, [{"id": p["id"], "text": p["text"]} for p in posts], cache)
-        service.run("import_annotations", write(service.folder / "votes.csv", votes))
+        service.run("import_annotations", write_rows(service.folder / "votes.csv", votes))
         print(f"\n{len(annotations):,} SIMULATED annotations of {len(posts):,} real posts")
         experiment(service, folds, runs, "--variation", "thresholds", "validation", *GROUPS)
 
 
 def install(service: Service, areas: Rows, posts: Rows, cache: Path | None) -> None:
-    service.run("load_areas", write(service.folder / "areas.csv", areas))
-    service.run("import_requests", write(service.folder / "posts.csv", posts), "--released")
+    service.run("load_areas", write_rows(service.folder / "areas.csv", areas))
+    service.run("import_requests", write_rows(service.folder / "posts.csv", posts), "--released")
     service.open_in_this_process()
     from triage.intake.models import Release
 
@@ -113,20 +113,7 @@ def line(cells: Sequence[str]) -> str:
 
 
 def read_posts(data: Path) -> Rows:
-    return read(data / "train.csv") + read(data / "test.csv")
-
-
-def read(path: Path) -> Rows:
-    with path.open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
-
-
-def write(path: Path, rows: Rows) -> Path:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, list(rows[0]))
-        writer.writeheader()
-        writer.writerows(rows)
-    return path
+    return read_rows(data / "train.csv") + read_rows(data / "test.csv")
 
 
 def main() -> None:

@@ -1,4 +1,7 @@
-"""A scratch installation, driven as its users drive it: by command and over HTTP."""
+"""A scratch installation, driven as its users drive it: by command and over HTTP.
+
+The checks in scripts/checks use it too, as `benchmarks.service`.
+"""
 
 import csv
 import json
@@ -9,7 +12,7 @@ import sys
 import tempfile
 import time
 import urllib.request
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from socket import create_server
@@ -17,8 +20,17 @@ from typing import Any
 
 import psutil
 
-# A benchmark must never reach the service that the shell happens to point at.
+# A benchmark or a check must never reach the service that the shell happens to point at.
 _REAL_SERVICE = ("DATABASE_URL", "CELERY_BROKER_URL", "LEGAL_TRIAGE_STORAGE", "LEGAL_TRIAGE_URL")
+
+
+def wait_for(what: str, condition: Callable[[], Any], seconds: float = 180) -> Any:
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"Waited {seconds} seconds for {what}.")
+        time.sleep(0.1)
+    return result
 
 
 class Service:
@@ -73,13 +85,15 @@ class Service:
         with self.log.open("a") as log:
             server = psutil.Popen(command, env=self.environment, stdout=log, stderr=log)
         try:
-            self._wait_for("/account/sign-in/" if "--no-workers" in options else "/health", server)
+            self._wait_until_ready(
+                "/account/sign-in/" if "--no-workers" in options else "/health", server
+            )
             yield server
         finally:
             server.terminate()
             server.wait()
 
-    def _wait_for(self, path: str, server: psutil.Popen) -> None:
+    def _wait_until_ready(self, path: str, server: psutil.Popen) -> None:
         deadline = time.monotonic() + 900
         while server.poll() is None and time.monotonic() < deadline:
             with suppress(OSError), urllib.request.urlopen(self.url + path, timeout=10):

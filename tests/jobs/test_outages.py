@@ -1,4 +1,4 @@
-"""Losing the database or the broker. benchmarks/faults.py does it to the real servers."""
+"""Losing the database or the broker. scripts/checks/faults does it to the real servers."""
 
 import errno
 import shutil

@@ -13,10 +13,9 @@ from collections import Counter
 from contextlib import ExitStack
 from typing import Any
 
-from demo_stories import LABELLED, SMALL_ENCODER
-from faults_rig import wait_for
-from servers import Postgres, Redis
-from service import Service, write_rows
+from benchmarks.servers import Postgres, Redis
+from benchmarks.service import Service, wait_for, write_rows
+from scripts.checks.demo_stories import LABELLED, SMALL_ENCODER
 
 FOLDS, RUNS = 5, 4
 

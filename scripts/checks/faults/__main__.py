@@ -1,5 +1,7 @@
 """Break a scratch service under load from 50 clients, and check that it loses nothing.
 
+    python -m scripts.checks.faults [--set-up NAME] [--fault NAME ...]
+
 Run it as root on Linux, since it mounts the small disks that it fills. See docs/faults.md.
 """
 
@@ -12,18 +14,18 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
-from demo_stories import LABELLED
-from faults_list import FAULTS, Fault, see_a_request_read
-from faults_load import Load, new_story
-from faults_rig import Rig, wait_for
-from service import write_rows
+from benchmarks.service import wait_for, write_rows
+from scripts.checks.demo_stories import LABELLED
+from scripts.checks.faults.load import Load, new_story
+from scripts.checks.faults.rig import Rig
+from scripts.checks.faults.scenarios import FAULTS, Fault, see_a_request_read
 
 SEEDED = 80
 ROWS_AN_IMPORT = 10
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(f"python -m {__package__}", description=__doc__)
     names = sorted({name for faults in FAULTS.values() for name in faults})
     parser.add_argument("--set-up", choices=FAULTS, help="default: one after the other")
     parser.add_argument("--fault", nargs="+", choices=names, metavar="NAME", help=" ".join(names))
@@ -34,7 +36,7 @@ def main() -> None:
         sys.exit("Run this as root: it mounts the small disks that it fills.")
     if not options.set_up:
         # Django opens one installation in a process.
-        again = [sys.executable, *sys.argv, "--set-up"]
+        again = [sys.executable, "-m", __package__, *sys.argv[1:], "--set-up"]
         statuses = [subprocess.call([*again, name]) for name in FAULTS]
         sys.exit(any(statuses))
     faults = {n: f for n, f in FAULTS[options.set_up].items() if n in (options.fault or names)}
@@ -53,8 +55,7 @@ def main() -> None:
 
 def run(rig: Rig, faults: dict[str, Fault], pause: float) -> bool:
     rig.service.open_in_this_process()
-    import faults_checks as checks
-
+    from scripts.checks.faults import invariants
     from triage.jobs.models import Job, State
 
     seed(rig)
@@ -64,20 +65,20 @@ def run(rig: Rig, faults: dict[str, Fault], pause: float) -> bool:
     load.start()
     print(f"{'Fault':<26}{'Calls':>7}{'503':>6}{'Cut off':>9}{'Back in':>9}")
     for name, fault in faults.items():
-        inflict(name, fault, rig, load)
-        checks.check_active_model(load)
+        inject(name, fault, rig, load)
+        invariants.check_active_model(load)
     load.stop()
     print()
 
     jobs = Job.objects.filter(pk__lte=Job.objects.latest("pk").pk)
     wait_for("every job to end", lambda: not jobs.open().exists(), 600)
-    results = list(checks.failures(load))
+    results = list(invariants.failures(load))
     for job in jobs.filter(state=State.FAILED):
         load.call("POST", f"{job.get_absolute_url()}retry/", load.staff)
     wait_for("the retried jobs", lambda: not jobs.open().exists(), 600)
-    wait_for("every request to be read", lambda: not checks.unread().exists())
-    results += checks.acknowledged(load, seeded=2 * SEEDED)
-    results += [*checks.jobs_and_models(rig, load, jobs), *checks.logs(rig)]
+    wait_for("every request to be read", lambda: not invariants.unread().exists())
+    results += invariants.acknowledged(load, seeded=2 * SEEDED)
+    results += [*invariants.jobs_and_models(rig, load, jobs), *invariants.logs(rig)]
     print(f"Jobs that took more than one attempt: {jobs.filter(attempts__gt=1).count()}")
     for surprise, times in load.surprises.items():
         print(f"{times} times: {surprise}")
@@ -97,7 +98,7 @@ def seed(rig: Rig) -> None:
     PublicForm(is_open=True).save()
 
 
-def inflict(name: str, fault: Fault, rig: Rig, load: Load) -> None:
+def inject(name: str, fault: Fault, rig: Rig, load: Load) -> None:
     """The service is back once it is healthy and has screened and scored a new request."""
     from django.db import connection
 

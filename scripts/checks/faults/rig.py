@@ -3,28 +3,16 @@
 import os
 import signal
 import subprocess
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 import psutil
 import requests
-from demo_stories import SMALL_ENCODER
-from servers import Postgres, Redis, free_port
-from service import Service
 
-PATIENCE = 180
-
-
-def wait_for(what: str, condition: Callable[[], Any], seconds: float = PATIENCE) -> Any:
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        if time.monotonic() > deadline:
-            raise TimeoutError(f"Waited {seconds} seconds for {what}.")
-        time.sleep(0.1)
-    return result
+from benchmarks.servers import Postgres, Redis, free_port
+from benchmarks.service import Service
+from scripts.checks.demo_stories import SMALL_ENCODER
 
 
 class Rig:

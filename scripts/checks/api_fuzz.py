@@ -1,20 +1,41 @@
-"""Values that databases dislike, put one at a time into each address, query string and body.
+"""Send generated and odd input to every endpoint and page of a scratch service.
 
-Generators rarely reach a stored row with a body that is otherwise valid, and never send half a
-character. Every call is rolled back, so each meets the same data. `api_fuzz.py` runs this.
+    python -m scripts.checks.api_fuzz [--postgres] [--only values|schemathesis] [--examples N]
+
+The service holds the demo's data, and the caller has every role. It exits with 1 on a server
+error, or on an answer that the OpenAPI schema does not describe. Install schemathesis anywhere on
+the PATH.
 """
 
+import argparse
 import json
 import logging
 import re
+import shlex
+import shutil
+import subprocess
 import sys
 import traceback
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import ExitStack
 from typing import Any
 from unittest.mock import patch
 from urllib.parse import quote, urlencode
 
+from benchmarks.servers import Postgres
+from benchmarks.service import Service
+
+# Not `positive_data_acceptance`: no schema can say which areas exist, or what a stage allows.
+CHECKS = (
+    "not_a_server_error",
+    "status_code_conformance",
+    "content_type_conformance",
+    "response_headers_conformance",
+    "response_schema_conformance",
+    "unsupported_method",
+    "ignored_auth",
+)
 HUGE = 10**30
 TEXTS = [
     "a\0b",
@@ -32,8 +53,25 @@ VALUES = ["a\0b", "\ud83d", "", HUGE, 2**31, -HUGE, float("inf"), None, True, [[
 _PLACE = re.compile(r"<(?:(\w+):)?(\w+)>")
 
 
+def fill_with_demo() -> Any:
+    """Fill the open installation, and return its lawyer, now with every role."""
+    from reporting import computing
+    from triage.accounts.models import Role
+    from triage.core.progress import silent
+    from triage.learning.models import ModelVersion
+    from triage.service.demo import filling, sign_in
+
+    filling.fill(silent)
+    for version in ModelVersion.objects.trained():
+        computing.compute(version)
+    user = sign_in.person(Role.LAWYER)
+    user.set_roles(Role.values)
+    user.save()
+    return user
+
+
 class Caller:
-    """`statuses` counts the answers, and `faults` has an example for each line that crashed."""
+    """`statuses` counts the answers, and `crashes` has an example for each line that crashed."""
 
     def __init__(self, user: Any) -> None:
         from django.test import Client
@@ -45,7 +83,7 @@ class Caller:
         )
         self.client.force_login(user)
         self.statuses: Counter[int] = Counter()
-        self.faults: dict[str, str] = {}
+        self.crashes: dict[str, str] = {}
 
     def __call__(self, method: str, path: str, body: str = "", form: bool = False) -> int:
         from django.core.cache import caches
@@ -64,7 +102,7 @@ class Caller:
                 status, frames = 500, traceback.extract_tb(sys.exception().__traceback__)
                 ours = [frame for frame in frames if "site-packages" not in frame.filename][-1]
                 place = f"{type(error).__name__} at {ours.filename}:{ours.lineno}"
-                self.faults.setdefault(place, f"{method} {path[:120]} {body[:200]}")
+                self.crashes.setdefault(place, f"{method} {path[:120]} {body[:200]}")
             transaction.set_rollback(True)
         self.client.cookies.load(cookies)
         self.statuses[status] += 1
@@ -92,7 +130,7 @@ def routes(patterns: Any, prefix: str = "/") -> Iterator[str]:
         )
 
 
-def stored(user: Any) -> dict[str, list[Any]]:
+def known_values(user: Any) -> dict[str, list[Any]]:
     """By name, values for which an address or a field has a fair chance of being accepted."""
     from annotation import leasing
     from triage.desk.actions import ACTIONS
@@ -133,61 +171,66 @@ def example(schema: Any, name: str, document: Any, known: dict[str, list[Any]]) 
     return schema.get("enum", [plain])[0]
 
 
-def spoiled(value: Any) -> Iterator[Any]:
+def mutations(value: Any) -> Iterator[Any]:
     """The value with each of its parts in turn, and then all of it, made odd."""
     if isinstance(value, dict):
         for key, inner in value.items():
-            yield from (value | {key: odd} for odd in spoiled(inner))
+            yield from (value | {key: odd} for odd in mutations(inner))
     elif isinstance(value, list):
-        yield from ([odd, *value[1:]] for odd in (spoiled(value[0]) if value else VALUES))
+        yield from ([odd, *value[1:]] for odd in (mutations(value[0]) if value else VALUES))
     yield from VALUES
 
 
-def filled(route: str, values: dict[str, Any]) -> str:
+def address(route: str, values: dict[str, Any]) -> str:
     return _PLACE.sub(lambda found: quote(str(values.get(found[2], 1)), safe=""), route)
 
 
-def sweep(user: Any) -> bool:
+def send_odd_values(user: Any) -> bool:
+    """Put values that databases dislike, one at a time, into each address, query string and body.
+
+    Generators rarely reach a stored row with a body that is otherwise valid, and never send half a
+    character. Every call is rolled back, so each meets the same data.
+    """
     from django.urls import get_resolver
     from drf_spectacular.generators import SchemaGenerator
 
     logging.disable()
-    call, known = Caller(user), stored(user)
+    call, known = Caller(user), known_values(user)
     document = SchemaGenerator().get_schema(public=True)
     for route in routes(get_resolver().url_patterns):
         places = [name for _, name in _PLACE.findall(route)]
         usual = {name: values[0] for name, values in known.items()}
         if "pk" in places:
             tried = (usual | {"pk": pk} for pk in known["pk"])
-            usual = next((it for it in tried if call("GET", filled(route, it)) != 404), usual)
+            usual = next((it for it in tried if call("GET", address(route, it)) != 404), usual)
         operations = document["paths"].get(_PLACE.sub("{id}", route), {})
         for method in map(str.upper, operations or ("get", "post")):
             for name in places:
                 for odd in TEXTS:
-                    call(method, filled(route, usual | {name: odd}), "{}")
+                    call(method, address(route, usual | {name: odd}), "{}")
         if operations:
-            _bodies(call, route, usual, operations, document, known)
+            _send_bodies(call, route, usual, operations, document, known)
         for action in known["action"] if "action" in places else [None]:
-            _fields(call, filled(route, usual | {"action": action}), operations)
+            _send_fields(call, address(route, usual | {"action": action}), operations)
     print(f"{call.statuses.total():,} calls with odd values:", dict(sorted(call.statuses.items())))
-    for place, sent in call.faults.items():
+    for place, sent in call.crashes.items():
         print(f"{place}\n    {sent}")
-    return not call.faults
+    return not call.crashes
 
 
-def _bodies(
+def _send_bodies(
     call: Caller, route: str, usual: Any, operations: Any, document: Any, known: Any
 ) -> None:
     for method, operation in operations.items():
         if content := operation.get("requestBody", {}).get("content"):
             body = example(content["application/json"]["schema"], "", document, known)
-            paths = (filled(route, usual | {"pk": pk}) for pk in known["pk"])
+            paths = (address(route, usual | {"pk": pk}) for pk in known["pk"])
             path = min(paths, key=lambda it: call(method.upper(), it, json.dumps(body)))
-            for odd in spoiled(body):
+            for odd in mutations(body):
                 call(method.upper(), path, json.dumps(odd).replace("Infinity", "1e999"))
 
 
-def _fields(call: Caller, path: str, operations: Any) -> None:
+def _send_fields(call: Caller, path: str, operations: Any) -> None:
     for name in call.names_read("GET", path):
         for odd in TEXTS:
             call("GET", f"{path}?{urlencode({name: odd})}")
@@ -195,3 +238,73 @@ def _fields(call: Caller, path: str, operations: Any) -> None:
     for name in names:
         for odd in TEXTS[:5]:
             call("POST", path, urlencode(dict.fromkeys(names, "1") | {name: odd}), form=True)
+
+
+def schemathesis_settings(user: Any) -> str:
+    """Has schemathesis use stored ids and names often, since invented ones stop at a 404."""
+    from annotation import leasing
+    from triage.areas.models import Area
+    from triage.intake.models import Request
+
+    latest = Request.objects.order_by("-pk").values_list("reference", flat=True)[:60]
+    known = {
+        "requests|releases|consent|personal-data": list(latest),
+        "matters": list(user.matters.live().values_list("pk", flat=True)),
+        "annotations": [(leasing.next_text(user) or {"id": 1})["id"]],
+    }
+    names = list(Area.objects.values_list("name", flat=True))
+    lines = [
+        f"dictionaries.areas.values = {json.dumps(names)}",
+        *(f"dictionaries.ids{n}.values = {json.dumps(v)}" for n, v in enumerate(known.values())),
+        'generation.dictionaries.string = { dictionary = "areas", probability = 0.2 }',
+    ]
+    for n, paths in enumerate(known):
+        lines += [
+            "[[operations]]",
+            f'include-path-regex = "/({paths})/.id"',
+            f'parameters."path.id" = {{ dictionary = "ids{n}", probability = 0.8 }}',
+        ]
+    return "\n".join(lines)
+
+
+def run_schemathesis(service: Service, user: Any, examples: int, seed: int) -> bool:
+    from triage.accounts.models import Token
+
+    (settings := service.folder / "schemathesis.toml").write_text(schemathesis_settings(user))
+    with service.serving("--no-workers"):
+        command = ["schemathesis", "--config-file", settings, "run", f"{service.url}/api/schema/"]
+        command += ["--header", f"Authorization: Bearer {Token.issue(user, 'Fuzzing')}"]
+        command += shlex.split(
+            f"--checks {','.join(CHECKS)} --phases coverage,fuzzing --max-examples {examples} "
+            f"--seed {seed} --no-shrink --no-color --suppress-health-check all "
+            "--continue-on-failure --warnings off"
+        )
+        failed = subprocess.run(command, cwd=service.folder).returncode
+    if failed:
+        print(service.log.read_text()[-10_000:])
+    return not failed
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--postgres", action="store_true")
+    parser.add_argument("--only", choices=("values", "schemathesis"))
+    parser.add_argument("--examples", type=int, default=25, help="For each operation.")
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    if options.only != "values" and not shutil.which("schemathesis"):
+        sys.exit("schemathesis is not on the PATH. Try `pipx install schemathesis`.")
+    with ExitStack() as stack:
+        database = {"DATABASE_URL": stack.enter_context(Postgres()).url} if options.postgres else {}
+        service = stack.enter_context(Service(**database))
+        service.open_in_this_process()
+        service.run("spectacular", "--validate", "--fail-on-warn")
+        user = fill_with_demo()
+        passed = options.only == "schemathesis" or send_odd_values(user)
+        if options.only != "values":
+            passed &= run_schemathesis(service, user, options.examples, options.seed)
+    sys.exit(not passed)
+
+
+if __name__ == "__main__":
+    main()

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 from zipfile import ZipFile
 
-from demo_stories import STORIES
 from django.db.models import Count, Q, QuerySet
-from faults_load import MARK, Load, new_story
-from faults_rig import Rig
-from service import write_rows
 
 from annotation.models import SUBMITTED, Annotation
+from benchmarks.service import write_rows
+from scripts.checks.demo_stories import STORIES
+from scripts.checks.faults.load import MARK, Load, new_story
+from scripts.checks.faults.rig import Rig
 from triage.areas.models import Area
 from triage.desk.models import Review
 from triage.intake.models import Request

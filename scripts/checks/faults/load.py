@@ -13,8 +13,9 @@ from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
 import requests
-from demo_stories import STORIES
-from service import signed_in
+
+from benchmarks.service import signed_in
+from scripts.checks.demo_stories import STORIES
 
 # It is in every story that the clients send, so it must be in no log.
 MARK = "Quillfeather"

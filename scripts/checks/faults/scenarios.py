@@ -6,8 +6,9 @@ from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 
-from faults_load import Load
-from faults_rig import Rig, all_gone, filled, wait_for
+from benchmarks.service import wait_for
+from scripts.checks.faults.load import Load
+from scripts.checks.faults.rig import Rig, all_gone, filled
 
 SECONDS_DOWN = 4
 
@@ -135,7 +136,7 @@ def _rush_until_busy(queue: str, load: Load) -> None:
 
 
 def see_a_request_read(load: Load) -> None:
-    from faults_checks import unread
+    from scripts.checks.faults.invariants import unread
 
     probe = unread().filter(reference=load.send_by_api(load.staff))
     wait_for("a new request to be screened and scored", lambda: not probe.exists())
@@ -143,7 +144,7 @@ def see_a_request_read(load: Load) -> None:
 
 def _see_messages_taken() -> None:
     """Jobs get done without the broker, so they cannot show that a worker has found it again."""
-    from triage.celery import app, run_next
+    from triage.celery import RUN_NEXT, app
 
     def taken() -> bool:
         with app.connection_for_write() as broker:
@@ -151,7 +152,9 @@ def _see_messages_taken() -> None:
 
     # A connection of this process's own may have died with the broker.
     with app.connection_for_write() as broker:
-        run_next.apply_async(["suggestions"], queue="suggestions", connection=broker)
+        app.send_task(
+            RUN_NEXT, ["suggestions"], queue="suggestions", connection=broker, ignore_result=True
+        )
     wait_for("the worker to read the broker again", taken, 90)
 
 
