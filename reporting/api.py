@@ -8,17 +8,16 @@ from rest_framework import exceptions, serializers, views
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from reporting import exports, freshness, tasks
-from reporting.operations.views import Figures
-from reporting.tables import COLUMNS, REPORT, SINGLE, TRENDS
-from reporting.trends import trend_tables
-from reporting.views.showing import chosen_version
+from reporting import computing, tables, tasks
+from reporting.tables import COLUMNS, REPORT, SINGLE, TRENDS, trend_tables
+from reporting.views.base import chosen_version
+from reporting.views.operations import Figures
 from triage.accounts.models import Role
 
 _WORDS = {
-    *("name", "tier", "verdict", "measure", "group", "area"),
-    *("missed", "instead", "first", "second", "month", "trained"),
-}
+    "name", "tier", "verdict", "measure", "group", "area",
+    "missed", "instead", "first", "second", "month", "trained",
+}  # fmt: skip
 
 
 def _table(name: str) -> Any:
@@ -61,8 +60,8 @@ class ReportView(views.APIView):
         version = chosen_version(request.query_params.get("version"))
         if version is None:
             raise exceptions.NotFound("No model is active yet.")
-        if report := freshness.stored(version):
-            return Response(exports.document(report))
+        if report := computing.stored(version):
+            return Response(tables.document(report))
         job = tasks.awaited_job(request.user)
         if job and job.error:
             return Response({"detail": f"The report could not be made. {job.error}"}, status=503)

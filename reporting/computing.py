@@ -1,85 +1,132 @@
-"""Working out a model version's report from its held-out predictions, and storing it."""
+"""Stored reports: working one out, whether it still holds, and forgetting withdrawn requests."""
 
+import hashlib
+import json
+from collections.abc import Sequence
 from dataclasses import asdict
+from datetime import timedelta
+from typing import Any
 
-import numpy as np
+from django.core.cache import caches
 from django.db import transaction
+from django.db.models import Count, Max, Sum
 from django.utils import timezone
 
-from reporting import accuracy, freshness, mistakes
-from reporting.groups import group_tables
-from reporting.models import Report
-from reporting.tables import Row, shaped
+from reporting.models import Comparison, Mistake, Report
+from reporting.tables import COLUMNS
+from triage.areas.models import Area
 from triage.core.progress import Progress, silent
-from triage.intake.models import Group, Request
-from triage.learning.gate import memberships
-from triage.learning.held_out import HeldOut
-from triage.learning.models import ModelVersion
+from triage.intake.models import Group, Labels, Request
+from triage.jobs import snapshots
+from triage.learning.data import memberships, usable_labels
+from triage.learning.evaluation import HeldOut
+from triage.learning.models import Decision, ModelVersion, Prediction
 from triage.learning.trust import tier_rules
-from triage.nlp.evaluation.metrics import Numbers, area_counts, score
-from triage.nlp.fairness.assessment import assess
+from triage.nlp.evaluation.tiers import TierRules
+
+# Labels arrive all day, so a report is left alone for a while after it is worked out.
+REST_ACTIVE = timedelta(minutes=5)
+REST_OTHERS = timedelta(days=1)
+_RECHECK_SECONDS = 30
+
+
+def stored(version: ModelVersion) -> Report | None:
+    """The version's report, unless its tiers could differ from those on the review page."""
+    wanted = _tiering(version.evaluation, tier_rules())
+    report = Report.objects.filter(version=version, tiering=wanted).first()
+    if report:
+        report.version = version
+    return report
 
 
 def up_to_date(version: ModelVersion, progress: Progress = silent) -> Report:
     """The stored report if nothing has changed since, and otherwise a new one."""
-    report = freshness.stored(version)
-    return (
-        report if report and report.sources == freshness.sources() else compute(version, progress)
-    )
+    report = stored(version)
+    return report if report and report.sources == sources() else compute(version, progress)
 
 
 def compute(version: ModelVersion, progress: Progress = silent) -> Report:
     """Also rewrites `version.evaluation`, so that the review page shows the report's tiers."""
+    # Every command loads this module as it starts, and only this function needs these.
+    from reporting import figures, mistakes
+    from triage.nlp.fairness.assessment import assess
+
     progress("Reading held-out predictions", 0, 0)
     # Noted first, so that whatever changes during the work leaves the report out of date.
-    sources, rules = freshness.sources(), tier_rules()
+    stamp, rules = sources(), tier_rules()
     held_out = HeldOut.load(version)
-    truth, suggested = held_out.truth, held_out.suggested
-    counted, scores = area_counts(truth, suggested), score(truth, suggested)
-    areas = accuracy.areas(held_out, counted, rules)
 
     progress("Testing for gaps between groups", 0, 0)
     groups = list(Group.objects.filter(retired=False))
     members = memberships(held_out.request_ids, groups)
-    assessment = assess(truth, suggested, members, [area["tier"] for area in areas], progress)
+    tiers = [rules.tier(counts) for counts in held_out.by_area]
+    assessment = assess(held_out.truth, held_out.suggested, members, tiers, progress)
 
     progress("Storing the report", 0, 0)
-    tables = {
-        "overall": [accuracy.overall(scores, suggested)],
-        "random": _random_share(held_out),
-        "areas": areas,
-        "tiers": accuracy.tiers(counted, rules),
-        "calibration": accuracy.calibration(held_out),
-        "confusions": accuracy.confusions(held_out),
-        "months": accuracy.months(held_out, _months_of_arrival(version, held_out)),
-        **group_tables(assessment, groups, areas),
-    }
+    data = figures.report_tables(held_out, rules, groups, assessment)
     mistakes.store(version, held_out, assessment.exposed)
-    by_area = {str(area["id"]): asdict(tally) for area, tally in zip(areas, counted, strict=True)}
-    version.evaluation = asdict(scores) | {"areas": by_area} if scores.requests else {}
+    version.evaluation = held_out.evaluation
     fields = {
         "computed_at": timezone.now(),
-        "sources": sources,
-        "tiering": freshness.tiering(version.evaluation, rules),
-        "data": {name: [shaped(name, row) for row in rows] for name, rows in tables.items()},
+        "sources": stamp,
+        "tiering": _tiering(version.evaluation, rules),
+        "data": data,
     }
     with transaction.atomic():
         version.save(update_fields=["evaluation"])
         return Report.objects.update_or_create(version=version, defaults=fields)[0]
 
 
-def _random_share(held_out: HeldOut) -> list[Row]:
-    """The overall figures on texts that no model chose, if there are others as well."""
-    if held_out.random.all():
-        return []
-    truth, suggested = held_out.truth[held_out.random], held_out.suggested[held_out.random]
-    return [accuracy.overall(score(truth, suggested), suggested)]
+def forget(request_ids: Sequence[int]) -> None:
+    """Delete the reports, errors and comparison that may have counted any of up to 500 requests.
+
+    Call it while their labels, decisions and predictions are still there to show which those are.
+    """
+    counted = Prediction.objects.filter(request__in=request_ids)
+    Report.objects.filter(version__in=counted.values("version")).delete()
+    Mistake.objects.filter(request__in=request_ids).delete()
+    # A comparison trains on the labels of its own day, which no report need have counted.
+    labelled = (table.objects.filter(request__in=request_ids) for table in (Labels, Decision))
+    if any(rows.exists() for rows in (counted, *labelled)):
+        Comparison.objects.all().delete()
 
 
-def _months_of_arrival(version: ModelVersion, held_out: HeldOut) -> Numbers:
-    requests = Request.objects.filter(pk__in=version.predictions.values("request"))
-    arrived = dict(requests.values_list("pk", "created_at"))
-    # A request erased a moment ago counts in this month until the next run drops it.
-    now, zone = timezone.now(), timezone.get_current_timezone()
-    times = (arrived.get(pk, now).astimezone(zone) for pk in held_out.request_ids.tolist())
-    return np.array([f"{time:%Y-%m}" for time in times])
+def next_outdated() -> int | None:
+    """The id of the version whose report is most needed, if any is."""
+    rules = tier_rules()
+    versions = ModelVersion.objects.trained().order_by("-active", "-pk")
+    fields = ("report__tiering", "report__sources", "report__computed_at")
+    due = []
+    for pk, active, evaluation, tiers, stamped, at in versions.values_list(
+        "pk", "active", "evaluation", *fields
+    ):
+        if tiers != _tiering(evaluation, rules):
+            return pk
+        if snapshots.is_due(at, stamped, REST_ACTIVE if active else REST_OTHERS, _recent_sources):
+            due.append(pk)
+    return due[0] if due else None
+
+
+def sources() -> str:
+    """Changes when any usable label, group, membership or area does."""
+    links = Request.groups.through.objects
+    return _digest(
+        usable_labels().aggregate(Count("pk"), Sum("pk"), Max("updated_at")),
+        links.aggregate(Count("pk"), Max("pk"), Sum("group")),
+        list(Group.objects.values_list("pk", "name", "retired")),
+        list(Area.objects.values_list("pk", "name", "exclusive", "retired")),
+    )
+
+
+def _recent_sources() -> str:
+    """Workers ask every few seconds, and the digest reads every label."""
+    return str(caches["process"].get_or_set("report-sources", sources, _RECHECK_SECONDS))
+
+
+def _tiering(evaluation: dict[str, Any], rules: TierRules) -> str:
+    """Changes with anything that decides the tiers that staff see, or the shape of a report."""
+    return _digest(evaluation.get("areas") or {}, asdict(rules), COLUMNS)
+
+
+def _digest(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()

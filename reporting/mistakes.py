@@ -1,18 +1,25 @@
 """The errors behind a figure. They show released text only, and are never chosen by group."""
 
 from collections.abc import Collection, Iterable, Iterator
+from datetime import datetime, timedelta
+from typing import Any
 
 import numpy as np
-from django.db import transaction
+from django import forms
+from django.db.models import F, QuerySet
+from django.db.models.functions import Abs
+from django.utils import timezone
 
-from reporting.models import Mistake
+from reporting.figures import BANDS
+from reporting.models import Mistake, Report
 from reporting.tables import Row
 from triage.areas.models import Area
 from triage.core.batches import batched
-from triage.intake.models import Request
 from triage.learning.data import usable_labels
-from triage.learning.held_out import HeldOut
-from triage.learning.models import ModelVersion
+from triage.learning.evaluation import HeldOut
+from triage.learning.models import ModelVersion, create_unless_erased
+from triage.nlp.evaluation.tiers import TIERS
+from triage.nlp.interface import THRESHOLD
 
 COLUMNS = ("id", "area", "error", "probability", "labels", "text")
 
@@ -33,16 +40,65 @@ def store(version: ModelVersion, held_out: HeldOut, exposed: Collection[int]) ->
     gone = [row[0] for row in had if wanted.pop(row[1:], None) is None]
     for ids in batched(gone):
         Mistake.objects.filter(pk__in=ids).delete()
-    for batch in batched(wanted.items()):
-        with transaction.atomic():
-            # A request may have been erased during the work.
-            present = Request.objects.only("pk").in_bulk([key[0] for key, _ in batch])
-            new = (
-                Mistake(version=version, request_id=pk, area_id=area, missed=missed, probability=p)
-                for (pk, area, missed), p in batch
-                if pk in present
-            )
-            Mistake.objects.bulk_create(new, ignore_conflicts=True)
+    new = (
+        Mistake(version=version, request_id=pk, area_id=area, missed=missed, probability=p)
+        for (pk, area, missed), p in wanted.items()
+    )
+    create_unless_erased(Mistake, new)
+
+
+class MistakeFilter(forms.Form):
+    """Narrows a report's errors to those behind one figure. There is no choice of group."""
+
+    area = forms.ChoiceField(required=False)
+    error = forms.ChoiceField(
+        required=False, choices=[("", "Any"), ("wrong", "Wrongly suggested"), ("missed", "Missed")]
+    )
+    instead = forms.ChoiceField(label="Also wrongly suggested", required=False)
+    tier = forms.ChoiceField(required=False, choices=[("", "Any"), *((t, t) for t in TIERS)])
+    band = forms.ChoiceField(label="Probability", required=False)
+    month = forms.ChoiceField(label="Arrived", required=False)
+
+    def __init__(self, report: Report, data: Any) -> None:
+        super().__init__(data)
+        self.report, tables = report, report.data
+        areas = [(area["id"], area["name"]) for area in tables["areas"]]
+        options: dict[str, list[Any]] = {
+            "area": areas,
+            "instead": areas,
+            "band": [
+                (b["band"], f"{b['start']:.0%} to {b['end']:.0%}") for b in tables["calibration"]
+            ],
+            "month": [(row["month"], row["month"]) for row in tables["months"]],
+        }
+        for name, choices in options.items():
+            self.fields[name].choices = [("", "Any"), *choices]  # type: ignore[attr-defined]
+
+    def mistakes(self) -> QuerySet[Mistake]:
+        """Those of which the model was surest come first. The form must be valid."""
+        chosen = self.cleaned_data
+        found = every = Mistake.objects.filter(version=self.report.version_id)
+        if chosen["area"]:
+            found = found.filter(area=chosen["area"])
+        if chosen["error"]:
+            found = found.filter(missed=chosen["error"] == "missed")
+        if chosen["instead"]:
+            offered = every.filter(area=chosen["instead"], missed=False)
+            found = found.filter(request__in=offered.values("request"))
+        if chosen["tier"]:
+            areas = self.report.data["areas"]
+            found = found.filter(area__in=[a["id"] for a in areas if a["tier"] == chosen["tier"]])
+        if chosen["band"]:
+            band = int(chosen["band"])
+            found = found.filter(probability__gte=band / BANDS)
+            if band + 1 < BANDS:
+                found = found.filter(probability__lt=(band + 1) / BANDS)
+        if chosen["month"]:
+            # A range, because SQLite would call back into Python to find each row's month.
+            start = timezone.make_aware(datetime.fromisoformat(f"{chosen['month']}-01"))
+            end = (start + timedelta(days=32)).replace(day=1)
+            found = found.filter(request__created_at__gte=start, request__created_at__lt=end)
+        return found.order_by(Abs(F("probability") - THRESHOLD).desc(), "pk")
 
 
 def describe(found: Iterable[Mistake]) -> Iterator[Row]:

@@ -1,8 +1,6 @@
 """Stored reports. A job works them out, so that pages only read."""
 
 from django.db import models
-from django.db.models.signals import post_delete
-from django.dispatch import receiver
 from django.utils import timezone
 
 from triage.areas.models import Area
@@ -28,12 +26,6 @@ class Comparison(models.Model):
     scheme = models.CharField(max_length=10, choices=Scheme)
     settings = models.JSONField(help_text="The fast recipe's, shared by every model compared.")
     data = models.JSONField(help_text="The rows of each table in `reporting.debiasing`.")
-
-
-@receiver(post_delete, sender=Report)
-def _forget_comparison(**_: object) -> None:
-    """A report is deleted when a request that it counted is withdrawn, and so is this."""
-    Comparison.objects.all().delete()
 
 
 class Mistake(models.Model):

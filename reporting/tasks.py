@@ -1,6 +1,6 @@
 from datetime import date
 
-from reporting import freshness
+from reporting import computing
 from reporting.operations import periods
 from triage.accounts.models import User
 from triage.core.errors import Refused
@@ -16,23 +16,21 @@ from triage.nlp.debiasing import NO_GROUP
     "reporting.refresh",
     "Work out reports",
     Queue.BACKGROUND,
-    due=lambda: freshness.next_outdated() is not None,
+    due=lambda: computing.next_outdated() is not None,
 )
 def refresh(progress: Progress, version_id: int | None = None) -> None:
     """One version's report, or else each that is needed, giving other jobs a turn in between."""
-    from reporting.computing import up_to_date
-
-    if chosen := version_id or freshness.next_outdated():
-        up_to_date(ModelVersion.objects.get(pk=chosen), progress)
-        if not version_id and freshness.next_outdated() not in (None, chosen):
+    if chosen := version_id or computing.next_outdated():
+        computing.up_to_date(ModelVersion.objects.get(pk=chosen), progress)
+        if not version_id and computing.next_outdated() not in (None, chosen):
             raise Continue
 
 
 @task("reporting.compare_debiasing", "Compare debiasing methods", Queue.TRAINING)
 def compare_debiasing(progress: Progress) -> None:
-    from reporting.comparing import compute
+    from reporting import debiasing
 
-    compute(progress)
+    debiasing.compute(progress)
 
 
 def start_comparison(by: User | None = None) -> Job | None:

@@ -1,20 +1,45 @@
-"""A period's operations figures: live while it is small, and otherwise kept by a worker."""
+"""How the service is running, for the requests received in a period. No table names a person.
 
-from datetime import date, timedelta
+A small period's figures are live. A worker keeps those of a large one.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
+from django.db.models import Count, QuerySet
 from django.utils import timezone
 
-from reporting.operations.tables import TABLES, Operations, received_in
+from reporting.operations import blind
+from triage.areas.models import Area
+from triage.desk.models import Case, Flag, Outcome, Review, Service, Stage
+from triage.desk.related.others import standing
+from triage.intake.models import Request
 from triage.jobs.snapshots import KeptFigures, Snapshot
+from triage.nlp.screening import KINDS
 
 Figures = dict[str, Any]
+Table = list[dict[str, Any]]
 
 # Up to this many requests, a page works everything out for itself.
 LIVE_LIMIT = 5000
 REFRESH_AFTER = timedelta(minutes=10)
 KEPT_FOR = timedelta(minutes=15)
+
+_ENDS = ("with_lawyer", "referred", "closed")
+# Each table's columns.
+TABLES = {
+    "months": ("month", "received", "reviewed", *_ENDS, "open"),
+    "waits": ("wait", "requests", "median_hours", "p90_hours"),
+    "areas": ("area", "code", "requests", *_ENDS, "open", "suggested", "kept"),
+    "outcomes": ("outcome", "requests"),
+    "sources": ("source", "requests"),
+    "flags": ("flag", "raised", "cleared"),
+}
 
 
 def usual() -> dict[str, date]:
@@ -46,16 +71,152 @@ def _kept_figures(first: date, last: date) -> KeptFigures[Figures]:
         f"operations:{first}:{last}",
         partial(_compute, first, last),
         REFRESH_AFTER,
-        is_small=lambda: not received_in(first, last)[LIVE_LIMIT:].exists(),
+        is_small=lambda: not _received_in(first, last)[LIVE_LIMIT:].exists(),
         lifetime=KEPT_FOR,
     )
 
 
-def _compute(first: date, last: date) -> Figures:
-    operations = Operations(first, last)
-    parts = ("first", "last", "totals", "accuracy", *TABLES)
-    return {name: getattr(operations, name) for name in parts}
-
-
 def _dated(snapshot: Snapshot[Figures]) -> Figures:
     return {"as_of": snapshot.at, **snapshot.figures}
+
+
+def _compute(first: date, last: date) -> Figures:
+    tables = _Tables(first, last)
+    return {
+        name: getattr(tables, name) for name in ("first", "last", "totals", "accuracy", *TABLES)
+    }
+
+
+def _received_in(first: date, last: date) -> QuerySet[Case]:
+    """Requests imported with labels are left out."""
+    return Case.objects.filter(
+        received_at__gte=_start(first), received_at__lt=_start(last + timedelta(1))
+    ).exclude(stage=Stage.LABELLED)
+
+
+def _start(day: date) -> datetime:
+    return timezone.make_aware(datetime.combine(day, time.min))
+
+
+class _Journey(NamedTuple):
+    """How far one request has got, and when."""
+
+    pk: int
+    received_at: datetime
+    reviewed_at: datetime | None
+    settled_at: datetime | None
+    stage: str
+    outcome: str
+    service: int | None
+
+    @property
+    def end(self) -> str:
+        """A matter that a lawyer finished counts as having had a lawyer, not as closed."""
+        if self.stage == Stage.ACCEPTED or self.outcome == Outcome.FINISHED:
+            return "with_lawyer"
+        return self.stage if self.stage in _ENDS else "open"
+
+
+@dataclass
+class _Tables:
+    """Each name in `TABLES` is a table."""
+
+    first: date
+    last: date
+
+    def __post_init__(self) -> None:
+        self.cases = _received_in(self.first, self.last)
+        self.rows = list(map(_Journey._make, self.cases.values_list(*_Journey._fields)))
+
+    @property
+    def totals(self) -> dict[str, int]:
+        return _volumes(self.rows)
+
+    @property
+    def accuracy(self) -> blind.LiveAccuracy:
+        return blind.live_accuracy(_start(self.first), _start(self.last + timedelta(1)))
+
+    @property
+    def months(self) -> Table:
+        zone, by_month = timezone.get_current_timezone(), defaultdict(list)
+        for row in self.rows:
+            received = row.received_at.astimezone(zone)
+            by_month[f"{received.year}-{received.month:02}"].append(row)
+        return [{"month": month, **_volumes(rows)} for month, rows in sorted(by_month.items())]
+
+    @property
+    def waits(self) -> Table:
+        """Those still waiting have a row of their own, as the other rows cannot include them."""
+        now, rows = timezone.now(), self.rows
+        flagged = set(Flag.objects.filter(request__case__in=self.cases).values_list("request"))
+        steps: dict[str, list[tuple[_Journey, datetime | None]]] = {
+            "Until first review": [(r, r.reviewed_at) for r in rows],
+            "Until first review, if flagged": [
+                (r, r.reviewed_at) for r in rows if (r.pk,) in flagged
+            ],
+            "Until a lawyer accepted": [(r, r.settled_at) for r in rows if r.end == "with_lawyer"],
+            "Until referred or closed": [(r, r.settled_at) for r in rows if r.end in _ENDS[1:]],
+            "So far, if still open": [(r, now) for r in rows if r.end == "open"],
+        }
+        return [_wait(name, pairs) for name, pairs in steps.items()]
+
+    @property
+    def areas(self) -> Table:
+        """A request counts in each area of its latest review.
+
+        `suggested` and `kept` are for first reviews made with suggestions in view.
+        """
+        ends = {row.pk: row.end for row in self.rows}
+        reviews = Review.objects.filter(request__case__in=self.cases)
+        seen = reviews.filter(number=1, blind=False, version__isnull=False)
+        shown = dict(seen.values_list("pk", "suggested"))
+        counts = Counter((int(key), "suggested") for keys in shown.values() for key in keys)
+        links = Review.areas.through.objects.filter(review__in=reviews)
+        for review, request, latest, area in links.values_list(
+            "review", "review__request", "review__latest", "area"
+        ):
+            counts[area, "kept"] += str(area) in shown.get(review, ())
+            if latest and request in ends:
+                counts.update([(area, "requests"), (area, ends[request])])
+        names = TABLES["areas"][2:]
+        table = [
+            {"area": area.name, "code": area.code, **{n: counts[area.pk, n] for n in names}}
+            for area in Area.objects.brief()
+            if not area.retired or counts[area.pk, "requests"]
+        ]
+        return sorted(table, key=lambda row: -row["requests"])
+
+    @property
+    def outcomes(self) -> Table:
+        services = dict(Service.objects.values_list("pk", "name"))
+        counts = Counter((row.stage, row.outcome, row.service) for row in self.rows)
+        return [
+            {
+                "outcome": f"Referred to {services[to]}" if to else standing(stage, outcome),
+                "requests": count,
+            }
+            for (stage, outcome, to), count in counts.most_common()
+        ]
+
+    @property
+    def sources(self) -> Table:
+        counts = self.cases.values_list("request__source").annotate(n=Count("pk")).order_by("-n")
+        return [{"source": Request.Source(name).label, "requests": n} for name, n in counts]
+
+    @property
+    def flags(self) -> Table:
+        raised = Flag.objects.filter(request__case__in=self.cases).order_by("kind")
+        counts = raised.values_list("kind").annotate(Count("pk"), Count("cleared_by"))
+        return [{"flag": KINDS[kind], "raised": n, "cleared": gone} for kind, n, gone in counts]
+
+
+def _volumes(rows: Sequence[_Journey]) -> dict[str, int]:
+    ends = Counter(row.end for row in rows)
+    reviewed = sum(row.reviewed_at is not None for row in rows)
+    return {"received": len(rows), "reviewed": reviewed, **{n: ends[n] for n in (*_ENDS, "open")}}
+
+
+def _wait(name: str, pairs: Iterable[tuple[_Journey, datetime | None]]) -> dict[str, Any]:
+    hours = [(at - row.received_at) / timedelta(hours=1) for row, at in pairs if at]
+    median, most = np.percentile(hours, [50, 90]).round(2).tolist() if hours else (None, None)
+    return {"wait": name, "requests": len(hours), "median_hours": median, "p90_hours": most}

@@ -3,13 +3,14 @@
 from typing import Any
 
 from django.contrib import messages
-from django.http import Http404, HttpResponse, JsonResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from reporting import charts, debiasing, freshness, tasks
+from reporting import charts, computing, debiasing, tasks
 from reporting.models import Comparison
 from reporting.tables import Row
+from reporting.views.base import table_file
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
 from triage.core.errors import Refused
@@ -17,8 +18,6 @@ from triage.jobs.models import Job, State
 from triage.learning.data import has_group_to_debias
 from triage.learning.tasks import start_training
 from triage.nlp.debiasing import FEWEST_TEXTS, METHODS
-from triage.tables import FORMATS
-from triage.web.responses import as_file
 
 
 @allow(Role.ADMIN)
@@ -56,15 +55,11 @@ def train(request: SignedInRequest) -> HttpResponse:
 
 @allow(Role.ADMIN)
 def download(request: SignedInRequest, table: str, format: str) -> HttpResponse:
-    if table not in debiasing.COLUMNS or format not in ("csv", "json"):
+    if table not in debiasing.COLUMNS:
         raise Http404
     comparison = get_object_or_404(Comparison.objects.order_by("-pk")[:1])
-    response = (
-        HttpResponse(debiasing.as_csv(comparison, table), FORMATS["csv"])
-        if format == "csv"
-        else JsonResponse(debiasing.rows(comparison, table), safe=False)
-    )
-    return as_file(f"debiasing-{table}.{format}", response)
+    rows = debiasing.rows(comparison, table)
+    return table_file(f"debiasing-{table}", format, debiasing.COLUMNS[table], rows)
 
 
 def _results(comparison: Comparison) -> dict[str, Any]:
@@ -74,8 +69,8 @@ def _results(comparison: Comparison) -> dict[str, Any]:
         by_group.setdefault(row["group"], []).append(row)
     return {
         "comparison": comparison,
-        "outdated": comparison.sources != freshness.sources(),
-        "finding": debiasing.finding(comparison),
+        "outdated": comparison.sources != computing.sources(),
+        "conclusion": debiasing.conclusion(comparison),
         "methods": methods,
         "groups": list(by_group.items()),
         "worst_chart": charts.debiasing(methods, "worst_f1", "Lowest group's F1: change in points"),

@@ -11,9 +11,9 @@ from triage.intake.release import set_consent
 from triage.intake.signals import text_corrected
 from triage.learning import decisions, storage, summaries, tasks, training
 from triage.learning.data import Labelled
-from triage.learning.held_out import HeldOut
+from triage.learning.evaluation import HeldOut
 from triage.learning.models import Embedding, ModelVersion, Retraining
-from triage.learning.withdrawal import withdraw
+from triage.learning.training import withdraw
 
 
 def test_a_run_records_its_data_and_out_of_fold_predictions(labelled, train):

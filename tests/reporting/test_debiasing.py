@@ -9,7 +9,7 @@ import pytest
 from django.core.management import call_command
 from playwright.sync_api import expect
 
-from reporting import comparing, computing, debiasing, tasks
+from reporting import computing, debiasing, tasks
 from reporting.models import Comparison
 from tests.factories import (
     FAMILY,
@@ -18,6 +18,7 @@ from tests.factories import (
     WORK,
     keep_areas,
     make_labelled,
+    make_request,
     sample_stories,
 )
 from tests.reporting.steps import FIRST_NATIONS, SENIORS, TENANTS
@@ -39,7 +40,7 @@ STORIES = MemoryCache()
 @pytest.fixture
 def requests(db, monkeypatch):
     """Every other request is a senior's. The stories are embedded once for the whole file."""
-    for module in (training, comparing):
+    for module in (training, debiasing):
         monkeypatch.setattr(module, "StoredEmbeddings", lambda owners: STORIES)
     keep_areas(HOUSING, WORK, FAMILY, NOT_LEGAL)
     made = [make_labelled(text, *names) for text, names in sample_stories()]
@@ -121,6 +122,14 @@ def test_the_plain_row_is_the_reports_and_hidden_groups_are_never_stored(request
     assert not Comparison.objects.exists()
 
 
+def test_a_comparison_goes_with_any_labelled_request_though_no_report_counted_it(db):
+    Comparison.objects.create(settings={}, data={})
+    unlearn([make_request().pk])
+    assert Comparison.objects.exists()
+    unlearn([make_labelled("My landlord kept my bond.", HOUSING).pk])
+    assert not Comparison.objects.exists()
+
+
 @pytest.mark.parametrize(
     ("verdicts", "headline", "method"),
     [
@@ -133,10 +142,10 @@ def test_the_finding_names_the_method_that_lifts_the_lowest_group_most(verdicts,
     rows = [
         {"method": key, "name": name, "verdict": verdict, "worst_f1": place / 10}
         for place, ((key, name), verdict) in enumerate(
-            zip(comparing.NAMES.items(), [None, *verdicts], strict=True)
+            zip(debiasing.NAMES.items(), [None, *verdicts], strict=True)
         )
     ]
-    found = debiasing.finding(Comparison(data={"methods": rows}))
+    found = debiasing.conclusion(Comparison(data={"methods": rows}))
     assert (found.headline, found.method) == (headline, method)
 
 
@@ -156,7 +165,7 @@ def test_an_admin_compares_the_methods_and_trains_with_one(
     check_accessible(page)
 
     table = list(csv.DictReader(io.StringIO(page.request.get(f"{PAGE}methods.csv").text())))
-    assert [row["method"] for row in table] == list(comparing.NAMES)
+    assert [row["method"] for row in table] == list(debiasing.NAMES)
     assert page.request.get(f"{PAGE}groups.json").json()[0]["n"] == len(requests) / 2
     page.get_by_text("Train with any of these methods").click()
     page.get_by_role("button", name="Train with reweighting").click()

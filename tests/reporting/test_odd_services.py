@@ -5,7 +5,7 @@ import pytest
 from django.urls import reverse
 
 from reporting.computing import compute
-from reporting.exports import document
+from reporting.tables import document
 from tests.reporting.steps import make_measured
 
 

@@ -46,9 +46,9 @@ class VersionSerializer(serializers.ModelSerializer[ModelVersion]):
     class Meta:
         model = ModelVersion
         fields = (
-            *("id", "active", "recipe", "scheme", "trained_at", "labelled"),
-            *("data", "record", "libraries", "evaluation", "gate"),
-        )
+            "id", "active", "recipe", "scheme", "trained_at", "labelled",
+            "data", "record", "libraries", "evaluation", "gate",
+        )  # fmt: skip
 
 
 class Versions(generics.ListAPIView[ModelVersion]):

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 from django.db.models import QuerySet
+from numpy.typing import NDArray
 
 from triage.areas.defaults import default_areas
 from triage.areas.models import Area
-from triage.intake.models import Group, Labels, Release, Scheme
+from triage.intake.models import Group, Labels, Release, Request, Scheme
 from triage.learning.models import Decision
 from triage.nlp.debiasing import FEWEST_TEXTS
 from triage.nlp.interface import Matrix, TrainingData
@@ -45,6 +46,15 @@ def matrix(rows: Iterable[Mapping[str, float]], area_ids: Sequence[int]) -> Matr
     keys = [str(area_id) for area_id in area_ids]
     cells = [[weights.get(key, np.nan) for key in keys] for weights in rows]
     return np.array(cells, dtype=np.float32).reshape(len(cells), len(keys))
+
+
+def memberships(request_ids: NDArray[np.int64], groups: list[Group]) -> NDArray[np.bool_]:
+    """A row per request and a column per group."""
+    members = np.zeros((len(request_ids), len(groups)), bool)
+    for column, group in enumerate(groups):
+        links = Request.groups.through.objects.filter(group=group)
+        members[:, column] = np.isin(request_ids, list(links.values_list("request", flat=True)))
+    return members
 
 
 @dataclass

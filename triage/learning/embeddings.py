@@ -5,12 +5,10 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
-from django.db import transaction
 from safetensors.numpy import load_file
 
 from triage.core.batches import batched
-from triage.intake.models import Request
-from triage.learning.models import Embedding
+from triage.learning.models import Embedding, create_unless_erased
 
 # The default areas' texts as the default encoder reads them, so that a new folder classifies at
 # once. scripts/embed-examples writes it.
@@ -40,13 +38,7 @@ class StoredEmbeddings:
             Embedding(digest=_digest(key, text), request_id=self.owners.get(text), value=value)
             for text, value in zip(texts, values, strict=True)
         )
-        for batch in batched(rows):
-            with transaction.atomic():
-                # A request may have been erased since its text was read.
-                owners = Request.objects.filter(pk__in=[row.request_id or 0 for row in batch])
-                present = {None, *owners.values_list("pk", flat=True)}
-                kept = [row for row in batch if row.request_id in present]
-                Embedding.objects.bulk_create(kept, ignore_conflicts=True)
+        create_unless_erased(Embedding, rows)
 
 
 def forget(request_id: int, **_: object) -> None:

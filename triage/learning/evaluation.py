@@ -1,40 +1,88 @@
 """Scoring a model version on labelled requests that it did not learn from."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any
 
-from django.db import transaction
+import numpy as np
+from numpy.typing import NDArray
 
+from triage.areas.models import Area
 from triage.core.batches import batched
 from triage.core.progress import Progress
-from triage.intake.models import Release, Request
+from triage.intake.models import Release
 from triage.learning import storage
-from triage.learning.data import Labelled
+from triage.learning.data import Labelled, matrix, usable_labels
 from triage.learning.embeddings import StoredEmbeddings
-from triage.learning.held_out import HeldOut, pack
-from triage.learning.models import ModelVersion, Prediction
+from triage.learning.models import ModelVersion, Prediction, create_unless_erased
 from triage.nlp.evaluation import metrics
 from triage.nlp.evaluation.folds import families
-from triage.nlp.interface import Matrix
+from triage.nlp.interface import Matrix, suggest
 
 
-def store_predictions(
-    version: ModelVersion, request_ids: Sequence[int], probabilities: Matrix, *, learned: bool
-) -> None:
-    for batch in batched(zip(request_ids, probabilities, strict=True)):
-        with transaction.atomic():
-            # A request may have been erased while the model worked.
-            present = Request.objects.only("pk").in_bulk([pk for pk, _ in batch])
-            Prediction.objects.bulk_create(
-                (
-                    Prediction(
-                        version=version, request_id=pk, learned=learned, probabilities=pack(row)
-                    )
-                    for pk, row in batch
-                    if pk in present
-                ),
-                ignore_conflicts=True,
-            )
+@dataclass
+class HeldOut:
+    """A column per area of the model, and a row per request with any of them judged, in id order.
+
+    No probability comes from a fit that learned its request. `truth` is the majority vote: 1, 0,
+    or NaN where the area was not judged. `random` marks texts that no model chose for labelling.
+    """
+
+    areas: list[Area]
+    request_ids: NDArray[np.int64]
+    truth: Matrix
+    probabilities: Matrix
+    random: NDArray[np.bool_]
+
+    @classmethod
+    def load(cls, version: ModelVersion) -> "HeldOut":
+        by_id = Area.objects.brief().in_bulk(version.area_ids)
+        predictions = version.predictions.filter(probabilities__isnull=False)
+        stored = dict(predictions.values_list("request", "probabilities"))
+        labels = usable_labels().filter(request__in=predictions.values("request"))
+        keys = set(map(str, version.area_ids))
+        rows = [
+            row
+            for row in labels.values_list("pk", "majority", "random")
+            if row[0] in stored and not keys.isdisjoint(row[1])
+        ]
+        packed = b"".join(stored[row[0]] or b"" for row in rows)
+        return cls(
+            areas=[by_id[area_id] for area_id in version.area_ids],
+            request_ids=np.array([row[0] for row in rows], np.int64),
+            truth=matrix((row[1] for row in rows), version.area_ids),
+            probabilities=np.frombuffer(packed, "<f4").reshape(len(rows), len(by_id)),
+            random=np.array([row[2] for row in rows], bool),
+        )
+
+    @cached_property
+    def suggested(self) -> NDArray[np.bool_]:
+        return suggest(self.probabilities, [area.exclusive for area in self.areas])
+
+    @cached_property
+    def scores(self) -> metrics.Scores:
+        return metrics.score(self.truth, self.suggested)
+
+    @cached_property
+    def by_area(self) -> list[metrics.Counts]:
+        return metrics.area_counts(self.truth, self.suggested)
+
+    @property
+    def evaluation(self) -> dict[str, Any]:
+        """The figures as `ModelVersion.evaluation` holds them, overall and by area."""
+        pairs = zip(self.areas, self.by_area, strict=True)
+        by_area = {str(area.pk): asdict(counts) for area, counts in pairs}
+        return asdict(self.scores) | {"areas": by_area} if self.scores.requests else {}
+
+
+def evaluate(version: ModelVersion) -> HeldOut:
+    """Store the version's figures, if it has any, and return the predictions behind them."""
+    held_out = HeldOut.load(version)
+    if evaluation := held_out.evaluation:
+        version.evaluation = evaluation
+        version.save(update_fields=["evaluation"])
+    return held_out
 
 
 def predict_unseen(version: ModelVersion, labelled: Labelled, progress: Progress) -> None:
@@ -59,16 +107,16 @@ def predict_unseen(version: ModelVersion, labelled: Labelled, progress: Progress
         done += len(batch)
 
 
-def evaluate(version: ModelVersion) -> None:
-    """Store the version's figures, overall and by area, from its held-out predictions."""
-    held_out = HeldOut.load(version)
-    if not len(held_out.request_ids):
-        return
-    counts = metrics.count(held_out.truth, held_out.suggested).sum(0)
-    version.evaluation = asdict(metrics.score(held_out.truth, held_out.suggested)) | {
-        "areas": {
-            str(area.pk): {name: int(n) for name, n in asdict(counts[column]).items()}
-            for column, area in enumerate(held_out.areas)
-        }
-    }
-    version.save(update_fields=["evaluation"])
+def store_predictions(
+    version: ModelVersion, request_ids: Sequence[int], probabilities: Matrix, *, learned: bool
+) -> None:
+    predictions = (
+        Prediction(version=version, request_id=pk, learned=learned, probabilities=_pack(row))
+        for pk, row in zip(request_ids, probabilities, strict=True)
+    )
+    create_unless_erased(Prediction, predictions)
+
+
+def _pack(probabilities: Matrix) -> bytes | None:
+    """One request's probabilities as a `Prediction` stores them."""
+    return None if np.isnan(probabilities).any() else probabilities.astype("<f4").tobytes()

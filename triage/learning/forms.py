@@ -1,3 +1,5 @@
+"""What admins choose: how to train, when to retrain, overriding the gate, and the tiers."""
+
 from dataclasses import Field, fields
 from typing import Any
 
@@ -5,7 +7,7 @@ from django import forms
 
 from triage.intake.models import Scheme
 from triage.learning.data import has_group_to_debias
-from triage.learning.models import ModelVersion, Retraining
+from triage.learning.models import ModelVersion, Retraining, TierSettings
 from triage.nlp import debiasing
 from triage.nlp.bert.settings import Settings
 
@@ -82,12 +84,11 @@ class TrainForm(forms.Form):
             for field in self.fine_tuning
             if answers[field.name] not in (None, "", field.initial)
         }
+        fine_tuned = answers["recipe"] == ModelVersion.Recipe.BERT
         return ModelVersion(
             recipe=answers["recipe"],
             scheme=answers["scheme"],
-            settings=changed
-            if answers["recipe"] == ModelVersion.Recipe.BERT
-            else answers["debias"],
+            settings=changed if fine_tuned else answers["debias"],
             activate_when_trained=answers["activate"],
         )
 
@@ -104,3 +105,28 @@ class RetrainingForm(forms.ModelForm):
     class Meta:
         model = Retraining
         fields = ["after_labels", "activate"]
+
+
+def _cut_off(tier: str) -> forms.FloatField:
+    step = forms.NumberInput({"step": "0.01"})
+    return forms.FloatField(label=f"Tier {tier} from", min_value=0, max_value=1, widget=step)
+
+
+class TierSettingsForm(forms.ModelForm):
+    first, second, third = _cut_off("I"), _cut_off("II"), _cut_off("III")
+
+    class Meta:
+        model = TierSettings
+        fields = ["first", "second", "third", "minimum"]
+
+    def clean_minimum(self) -> int:
+        if not 1 <= self.cleaned_data["minimum"] <= 10_000:
+            raise forms.ValidationError("Enter a number from 1 to 10,000.")
+        return self.cleaned_data["minimum"]
+
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        for higher, lower in (("first", "second"), ("second", "third")):
+            if higher in data and lower in data and data[lower] >= data[higher]:
+                self.add_error(lower, "Enter a lower score than the tier above needs.")
+        return data

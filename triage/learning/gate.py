@@ -4,17 +4,15 @@ from dataclasses import asdict, dataclass, field
 
 import numpy as np
 from django.db import transaction
-from numpy.typing import NDArray
 
 from triage.accounts import audit
 from triage.accounts.models import User
 from triage.areas.models import Area
 from triage.core.errors import Refused
 from triage.core.progress import Progress, silent
-from triage.intake.models import Group, Request
-from triage.learning.data import Labelled
-from triage.learning.evaluation import evaluate, predict_unseen
-from triage.learning.held_out import HeldOut
+from triage.intake.models import Group
+from triage.learning.data import Labelled, memberships
+from triage.learning.evaluation import HeldOut, evaluate, predict_unseen
 from triage.learning.models import Activation, ModelVersion
 from triage.nlp.evaluation import metrics
 from triage.nlp.fairness.significance import worse_groups
@@ -43,8 +41,7 @@ def judge(candidate: ModelVersion, progress: Progress = silent) -> Verdict:
         labelled = Labelled.load(list(Area.objects.filter(pk__in=active.area_ids)))
         for version in (candidate, active):
             predict_unseen(version, labelled, progress)
-            evaluate(version)
-        verdict = _compare(HeldOut.load(candidate), HeldOut.load(active), active)
+        verdict = _compare(evaluate(candidate), evaluate(active), active)
     candidate.gate = asdict(verdict)
     candidate.save(update_fields=["gate"])
     return verdict
@@ -117,12 +114,3 @@ def _compare(new: HeldOut, old: HeldOut, active: ModelVersion) -> Verdict:
     else:
         passed, finding = True, "It is better." if result.better else "It is no worse."
     return Verdict(passed, f"{finding} {figures}", active.pk, asdict(result))
-
-
-def memberships(request_ids: NDArray[np.int64], groups: list[Group]) -> NDArray[np.bool_]:
-    """A row per request and a column per group."""
-    members = np.zeros((len(request_ids), len(groups)), bool)
-    for column, group in enumerate(groups):
-        links = Request.groups.through.objects.filter(group=group)
-        members[:, column] = np.isin(request_ids, list(links.values_list("request", flat=True)))
-    return members

@@ -1,11 +1,15 @@
 """Model versions, what they predicted, and what they suggest."""
 
-from django.db import models
+from collections.abc import Iterable
+from typing import Any
+
+from django.db import models, transaction
 from django.urls import reverse
 from django.utils import timezone
 
 from triage.accounts.models import User
 from triage.areas.models import Area
+from triage.core.batches import batched
 from triage.core.database import Singleton
 from triage.intake.models import Request, Scheme
 from triage.jobs.models import Job
@@ -143,3 +147,13 @@ class TierSettings(Singleton):
         default=20,
         help_text="With fewer, a good score may be luck.",
     )
+
+
+def create_unless_erased(model: type[models.Model], rows: Iterable[Any]) -> None:
+    """Store new rows, leaving out those whose request was erased while they were worked out."""
+    for batch in batched(rows):
+        with transaction.atomic():
+            owners = Request.objects.filter(pk__in=[row.request_id or 0 for row in batch])
+            present = {None, *owners.values_list("pk", flat=True)}
+            kept = [row for row in batch if row.request_id in present]
+            model._default_manager.bulk_create(kept, ignore_conflicts=True)

@@ -1,11 +1,11 @@
-"""Training a model version on today's labels, and recording what went into it."""
+"""Training a model version on today's labels, and recording what went into it or was withdrawn."""
 
 import hashlib
 import platform
 import shutil
 import time
 import uuid
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict
 from importlib import metadata
 from pathlib import Path
@@ -15,19 +15,20 @@ import numpy as np
 from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.db.models import Count, F
 from django.utils import timezone
 
 from triage.areas.models import Area
+from triage.core.batches import batched
 from triage.core.errors import Refused
+from triage.core.files import atomic_write
 from triage.core.progress import Progress, silent
 from triage.intake.models import Group
 from triage.learning import storage
-from triage.learning.data import Labelled, unlabelled_texts
+from triage.learning.data import Labelled, memberships, unlabelled_texts
 from triage.learning.embeddings import StoredEmbeddings
 from triage.learning.evaluation import evaluate, predict_unseen, store_predictions
-from triage.learning.gate import memberships
-from triage.learning.models import ModelVersion
-from triage.learning.withdrawal import mark_withdrawn_during_training
+from triage.learning.models import Embedding, ModelVersion, Prediction
 from triage.nlp import debiasing, recipes
 from triage.nlp.interface import TrainingData, Workspace
 
@@ -59,6 +60,7 @@ def train(version: ModelVersion, progress: Progress = silent) -> None:
 
     progress("Saving the model", 0, 0)
     decided = sum(row >= len(agreed.texts) for row in rows)
+    left_out = len(agreed.texts) - len(rows) + decided
     file = storage.store(_new_file_name(version), version.recipe, trained.model)
     with transaction.atomic():
         # Of two runs of one version, only the first to get here counts.
@@ -68,17 +70,13 @@ def train(version: ModelVersion, progress: Progress = silent) -> None:
             area_ids=[area.pk for area in areas],
             areas_digest=areas_digest(areas),
             labelled=len(rows),
-            data=_describe(data)
-            | {
-                "left_out": len(agreed.texts) - len(rows) + decided,
-                "staff_decisions": decided,
-            },
+            data=_describe(data) | {"left_out": left_out, "staff_decisions": decided},
             record=trained.record,
             libraries=_libraries(),
         )
         if first:
             store_predictions(version, request_ids, trained.held_out, learned=True)
-            mark_withdrawn_during_training(version, len(rows))
+            _mark_withdrawn_during_training(version, len(rows))
     if not first:
         default_storage.delete(file)
     version.refresh_from_db()
@@ -107,6 +105,29 @@ def train_now(version: ModelVersion, progress: Progress) -> ModelVersion:
             shutil.rmtree(_checkpoint_folder(version))
             ModelVersion.objects.filter(pk=version.pk, trained_at=None).delete()
     return version
+
+
+@transaction.atomic
+def withdraw(request_ids: Collection[int]) -> None:
+    """Mark the versions that learned from these requests, and drop what was kept of them.
+
+    Call it before deleting a request. Calling it again marks nothing twice.
+    """
+    for batch in batched(request_ids):
+        predictions = Prediction.objects.filter(request__in=batch)
+        learners = predictions.filter(learned=True).values_list("version").annotate(n=Count("pk"))
+        for version, count in learners:
+            ModelVersion.objects.filter(pk=version).update(withdrawn=F("withdrawn") + count)
+        predictions.delete()
+        Embedding.objects.filter(request__in=batch).delete()
+
+
+def _mark_withdrawn_during_training(version: ModelVersion, learned_from: int) -> None:
+    """A run can outlast the consent of some of its stories, or the stories themselves."""
+    unconsented = version.predictions.filter(request__consent=False)
+    withdraw(list(unconsented.values_list("request", flat=True)))
+    if gone := learned_from - version.predictions.count():
+        ModelVersion.objects.filter(pk=version.pk).update(withdrawn=gone)
 
 
 def recipe_settings(version: ModelVersion) -> dict[str, Any]:
@@ -152,10 +173,9 @@ def _freeze(labelled: Labelled, scheme: str, path: Path) -> list[int]:
                 labelled.targets[scheme][rows] = frozen["targets"]
                 return rows
     rows = labelled.judged(scheme)
-    partial = path.with_suffix(".partial.npz")
     requests = [labelled.request_ids[row] for row in rows]
-    np.savez(partial, areas=area_ids, requests=requests, targets=labelled.targets[scheme][rows])
-    partial.replace(path)
+    with atomic_write(path) as file:
+        np.savez(file, areas=area_ids, requests=requests, targets=labelled.targets[scheme][rows])
     return rows
 
 

@@ -3,6 +3,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from reporting import debiasing
+from reporting.tables import as_csv
 from triage.core import commands
 from triage.intake.models import Scheme
 
@@ -20,15 +21,13 @@ class Command(commands.Command):
         )
 
     def handle(self, *, format: str, table: str, scheme: str | None, **_: Any) -> None:
-        from reporting.comparing import compute
-
-        comparison = compute(self.progress, scheme)
+        comparison = debiasing.compute(self.progress, scheme)
         document = debiasing.document(comparison)
         self.say(document["finding"])
         if method := document["recommended"]:
             options = f"--debias {method} --scheme {comparison.scheme} --activate"
             self.say(f"To use it: legal-triage train {options}")
         if format == "csv":
-            self.stdout.write("".join(debiasing.as_csv(comparison, table)))
+            self.stdout.write("".join(as_csv(debiasing.COLUMNS[table], document[table])))
         else:
             self.stdout.write(json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False))

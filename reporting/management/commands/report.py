@@ -2,11 +2,13 @@ import json
 from argparse import ArgumentParser
 from typing import Any
 
-from reporting import exports
+from reporting import tables
+from reporting.computing import up_to_date
 from reporting.tables import COLUMNS
 from triage.core import commands
 from triage.core.errors import Refused
 from triage.learning.models import ModelVersion
+from triage.learning.serving import active_version
 
 
 class Command(commands.Command):
@@ -22,9 +24,6 @@ class Command(commands.Command):
         )
 
     def handle(self, *, format: str, table: str | None, model: int | None, **_: Any) -> None:
-        from reporting.computing import up_to_date
-        from triage.learning.serving import active_version
-
         trained = ModelVersion.objects.trained()
         version = (
             active_version(self.progress) if model is None else trained.filter(pk=model).first()
@@ -35,7 +34,8 @@ class Command(commands.Command):
         if not report.data["overall"][0]["requests"]:
             self.say(f"{version} has no held-out labels, so no figures. Label requests and train.")
         if format == "csv":
-            self.stdout.write("".join(exports.as_csv(report, table or "areas")))
+            table = table or "areas"
+            self.stdout.write("".join(tables.as_csv(COLUMNS[table], tables.rows(report, table))))
         else:
-            content = exports.rows(report, table) if table else exports.document(report)
+            content = tables.rows(report, table) if table else tables.document(report)
             self.stdout.write(json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False))

@@ -141,7 +141,7 @@ class Scores:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class PairedComparison:
     """Micro-F1 of two models on the same requests. `difference` is candidate minus baseline."""
 
     requests: int
@@ -202,13 +202,13 @@ def compare(
     resamples: int = RESAMPLES,
     seed: int = 0,
     confidence: float = CONFIDENCE,
-) -> Comparison:
+) -> PairedComparison:
     """A paired comparison: each resample scores both models on the same requests."""
     models = [count(truth, suggested).sum(1) for suggested in (candidate, baseline)]
     requests = len(models[0].tp)
     bootstrap = Bootstrap.of_rows(requests, resamples, seed)
     new, old = (bootstrap.counts(model).f1 for model in models)
-    return Comparison(
+    return PairedComparison(
         requests=requests,
         candidate=bootstrap_estimate(new, confidence),
         baseline=bootstrap_estimate(old, confidence),

@@ -5,11 +5,11 @@ from typing import Any
 
 from annotation import sheets
 from annotation.models import Text
+from reporting import computing
 from reporting.experiments.models import Entry
-from reporting.models import Mistake, Report
 from triage.intake.models import Labels, Removal, Request
-from triage.learning import withdrawal
-from triage.learning.models import Decision, Prediction
+from triage.learning import training
+from triage.learning.models import Decision
 from triage.service.privacy import checkpoints, ledger
 
 
@@ -24,8 +24,7 @@ def unlearn(request_ids: Sequence[int]) -> None:
     """Delete all that annotation, training and reports made of up to 500 requests."""
     # An annotator who is submitting holds this lock, and would write the labels back.
     sheets.lock(request_ids)
-    counted = Prediction.objects.filter(request__in=request_ids).values("version")
-    Report.objects.filter(version__in=counted).delete()
-    withdrawal.withdraw(request_ids)
-    for table in Text, Labels, Decision, Entry, Mistake:
+    computing.forget(request_ids)
+    training.withdraw(request_ids)
+    for table in Text, Labels, Decision, Entry:
         table._default_manager.filter(request__in=request_ids).delete()

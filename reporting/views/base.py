@@ -1,19 +1,22 @@
-"""What every report page does first: find the version and its report, or say why there is none."""
+"""What the report pages share: finding the version and its report, and sending a table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, wraps
 from typing import Any
 
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 
-from reporting import advice, exports, freshness, tasks
+from reporting import advice, computing, tables, tasks
 from reporting.models import Report
 from reporting.operations import blind
+from reporting.tables import Row
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
 from triage.learning.models import ModelVersion
+from triage.tables import FORMATS
+from triage.web.responses import as_file
 
 VERSIONS_OFFERED = 50
 
@@ -26,7 +29,7 @@ class Page:
 
     @cached_property
     def document(self) -> dict[str, Any]:
-        return exports.document(self.report)
+        return tables.document(self.report)
 
     def render(self, template: str, **context: Any) -> HttpResponse:
         version, job = self.report.version, tasks.latest_job()
@@ -45,7 +48,7 @@ def report_page(
         @wraps(show)
         def view(request: SignedInRequest, pk: int | None = None, **more: Any) -> HttpResponse:
             version = chosen_version(request.GET.get("version") if pk is None else str(pk))
-            report = version and freshness.stored(version)
+            report = version and computing.stored(version)
             if version and not report:
                 job = tasks.awaited_job(request.user)
                 return _render(request, "waiting", title, version, {"job": job})
@@ -64,6 +67,15 @@ def chosen_version(number: str | None) -> ModelVersion | None:
     if not number.isdecimal() or len(number) > 18:
         raise Http404
     return get_object_or_404(ModelVersion.objects.trained(), pk=number)
+
+
+def table_file(name: str, format: str, columns: Sequence[str], rows: list[Row]) -> HttpResponse:
+    """A table to download, as CSV or JSON."""
+    if format == "json":
+        return as_file(f"{name}.json", JsonResponse(rows, safe=False))
+    if format == "csv":
+        return as_file(f"{name}.csv", HttpResponse(tables.as_csv(columns, rows), FORMATS["csv"]))
+    raise Http404
 
 
 def _render(

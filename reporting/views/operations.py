@@ -1,3 +1,5 @@
+"""The operations page, its downloads and its API, for a period that the admin chooses."""
+
 from dataclasses import asdict
 from datetime import date
 from typing import Any
@@ -14,13 +16,12 @@ from rest_framework.response import Response
 
 from reporting import tasks
 from reporting.operations import periods
-from reporting.operations.tables import TABLES
+from reporting.operations.periods import TABLES
+from reporting.views.base import table_file
 from triage.accounts import audit
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
 from triage.jobs.models import Job, State
-from triage.tables import FORMATS, csv_chunks
-from triage.web.responses import as_file
 
 
 def _day(label: str) -> forms.DateField:
@@ -70,11 +71,9 @@ def export(request: SignedInRequest, table: str) -> HttpResponse:
     if not form.is_valid():
         raise BadRequest
     figures = periods.figures(**form.cleaned_data)
-    rows = [[row[column] for column in TABLES[table]] for row in figures[table]]
     audit.record(request.user, audit.Action.EXPORTED, f"Operations: {table}")
-    name = f"{table}-{figures['first']}-to-{figures['last']}.csv"
-    content = csv_chunks(TABLES[table], rows)
-    return as_file(name, HttpResponse(content, FORMATS["csv"]))
+    name = f"{table}-{figures['first']}-to-{figures['last']}"
+    return table_file(name, "csv", TABLES[table], figures[table])
 
 
 class Figures(views.APIView):

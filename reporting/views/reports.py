@@ -1,0 +1,186 @@
+"""The pages and downloads of a stored report, and the two things that an admin can change."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import Http404, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from reporting import advice, charts, mistakes, tables, tasks
+from reporting.mistakes import MistakeFilter
+from reporting.tables import COLUMNS, Row
+from reporting.views.base import Page, report_page, table_file
+from triage.accounts import audit
+from triage.accounts.access import SignedInRequest, allow
+from triage.accounts.models import Role
+from triage.jobs.models import Job
+from triage.learning.forms import TierSettingsForm
+from triage.learning.models import ModelVersion, TierSettings
+from triage.nlp.evaluation.tiers import TIERS
+from triage.nlp.fairness.significance import BETTER, NO_GAP, TOO_FEW, WORSE
+from triage.web.responses import as_file, go_back
+
+VERSIONS_COMPARED = 6
+
+ERRORS_A_PAGE = 20
+# Far more than anyone reads, and few enough texts to send at once.
+MOST_ERRORS_SENT = 5000
+
+
+@report_page("How the model is doing")
+def overview(page: Page) -> HttpResponse:
+    found = advice.summary(page.document)
+    steps = advice.next_steps(page.report.version, page.document, found)
+    return page.render("overview", found=found, steps=steps)
+
+
+@report_page("Trust tiers")
+def tiers(page: Page) -> HttpResponse:
+    calibration = charts.calibration(page.document["calibration"])
+    return page.render("tiers", calibration_chart=calibration, **_areas(page.document))
+
+
+@report_page("Fairness")
+def fairness(page: Page) -> HttpResponse:
+    report = page.document
+    pairs = _worst_first(report["pairs"])
+    return page.render("fairness", found=advice.summary(report), pairs=pairs, **_groups(report))
+
+
+@report_page("Fairness")
+def group(page: Page, group_id: int) -> HttpResponse:
+    report = page.document
+    row = next((row for row in report["groups"] if row["id"] == group_id), None)
+    if row is None:
+        raise Http404
+    tiers, areas = (
+        [part for part in report[table] if part["group_id"] == group_id]
+        for table in ("group_tiers", "group_areas")
+    )
+    areas.sort(key=lambda area: (area["f1_gap"] or 0) * area["cases"])
+    pairs = [pair for pair in report["pairs"] if group_id in (pair["first_id"], pair["second_id"])]
+    return page.render(
+        "group", title=row["name"], group=row, tiers=tiers, areas=areas, pairs=_worst_first(pairs)
+    )
+
+
+@report_page("Trends")
+def trends(page: Page) -> HttpResponse:
+    history = tables.trend_tables()
+    compared = [row["version"] for row in history["versions"]][-VERSIONS_COMPARED:]
+    cells = {(row["group_id"], row["version"]): row for row in history["version_groups"]}
+    grid = [
+        (row["name"], [cells.get((row["id"], version)) for version in compared])
+        for row in page.document["groups"]
+    ]
+    return page.render(
+        "trends",
+        history=history["versions"],
+        compared=compared,
+        grid=grid,
+        version_chart=charts.over_time(history["versions"], "version"),
+        month_chart=charts.over_time(page.document["months"], "month"),
+    )
+
+
+@report_page("Model card", needs_figures=False)
+def card(page: Page) -> HttpResponse:
+    report, version = page.document, page.report.version
+    return page.render(
+        "card",
+        title=f"Model card: version {version.pk}",
+        found=advice.summary(report),
+        activation=version.activations.order_by("pk").last(),
+        **_areas(report),
+        **_groups(report),
+    )
+
+
+@report_page("Errors")
+def errors(page: Page) -> HttpResponse:
+    form, format = MistakeFilter(page.report, page.request.GET), page.request.GET.get("format")
+    if not form.is_valid():
+        return page.render("errors", form=form)
+    if format in ("csv", "json"):
+        found = mistakes.describe(form.mistakes()[:MOST_ERRORS_SENT])
+        rows = _audited(page, audit.Action.EXPORTED, found)
+        return table_file(_file_name(page, "errors"), format, mistakes.COLUMNS, rows)
+    part = Paginator(form.mistakes(), ERRORS_A_PAGE).get_page(page.request.GET.get("page"))
+    rows = _audited(page, audit.Action.VIEWED, mistakes.describe(part))
+    return page.render("errors", form=form, page=part, rows=rows, most=MOST_ERRORS_SENT)
+
+
+@report_page("Download", needs_figures=False)
+def download(page: Page, table: str, format: str) -> HttpResponse:
+    """One table as CSV or JSON, or the whole report as JSON."""
+    if (table, format) == ("report", "json"):
+        return as_file(f"{_file_name(page, table)}.json", JsonResponse(page.document))
+    if table not in COLUMNS:
+        raise Http404
+    rows = tables.rows(page.report, table)
+    return table_file(_file_name(page, table), format, COLUMNS[table], rows)
+
+
+@allow(Role.ADMIN)
+def tier_settings(request: SignedInRequest) -> HttpResponse:
+    sent = request.POST if request.method == "POST" else None
+    form = TierSettingsForm(sent, instance=TierSettings.load())
+    if form.is_valid():
+        form.save()
+        audit.record(request.user, audit.Action.CHANGED, "Tier settings")
+        messages.success(request, "Saved. Staff see the new tiers from now on.")
+        return redirect("reporting:tiers")
+    intro = (
+        "An area's tier depends on its F0.5, a score from 0 to 1 that counts a wrong suggestion "
+        "more heavily than a missed one. Staff see Tier III and IV suggestions marked as weak."
+    )
+    return render(
+        request, "forms/page.html", {"title": "Tier settings", "intro": intro, "form": form}
+    )
+
+
+@allow(Role.ADMIN)
+@require_POST
+def update(request: SignedInRequest, pk: int) -> HttpResponse:
+    """Count the latest labels now, without waiting for the workers to get round to it."""
+    version = get_object_or_404(ModelVersion.objects.trained(), pk=pk)
+    if not Job.objects.open().filter(task=tasks.refresh.name, arguments__version_id=pk).exists():
+        tasks.refresh.start(request.user, version_id=version.pk)
+    return go_back(request, reverse("reporting:overview"))
+
+
+def _areas(report: dict[str, Any]) -> dict[str, Any]:
+    """Best first, with those that nothing has measured set apart."""
+    measured = [area for area in report["areas"] if area["tier"]]
+    measured.sort(key=lambda area: (TIERS.index(area["tier"]), -area["f05"]))
+    return {
+        "areas": measured,
+        "unmeasured": [area["name"] for area in report["areas"] if not area["tier"]],
+        "area_chart": charts.areas(measured, report["tier_rules"]["second"]),
+    }
+
+
+def _groups(report: dict[str, Any]) -> dict[str, Any]:
+    groups = _worst_first(report["groups"])
+    return {"groups": groups, "gap_chart": charts.group_gaps(groups)}
+
+
+def _worst_first(rows: list[Row]) -> list[Row]:
+    order = (WORSE, NO_GAP, BETTER, TOO_FEW)
+    return sorted(rows, key=lambda row: (order.index(row["verdict"]), row["f1_gap"] or 0))
+
+
+def _audited(page: Page, action: str, found: Iterable[Row]) -> list[Row]:
+    rows = list(found)
+    if request_ids := sorted({row.pop("request") for row in rows}):
+        detail = f"De-identified texts behind the errors of model version {page.report.version_id}"
+        audit.record(page.request.user, action, detail, request_ids)
+    return rows
+
+
+def _file_name(page: Page, table: str) -> str:
+    return f"version-{page.report.version_id}-{table.replace('_', '-')}"
