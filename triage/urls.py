@@ -2,6 +2,7 @@
 
 from importlib.util import find_spec
 
+from django.conf import settings
 from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 
@@ -9,20 +10,8 @@ from triage.accounts.access import public
 from triage.accounts.urls import sign_in_patterns
 from triage.service import views
 
-APPS = [
-    "triage.accounts",
-    "triage.areas",
-    "triage.jobs",
-    "triage.intake",
-    "triage.learning",
-    "triage.guidance",
-    "triage.desk",
-    "annotation",
-    "reporting",
-    "reporting.experiments",
-    "triage.service.privacy",
-    "triage.service.demo",
-]
+_OURS = ("triage.", "annotation", "reporting")
+APPS = [*(app for app in settings.INSTALLED_APPS if app.startswith(_OURS)), "triage.service.demo"]
 
 handler404 = "triage.web.api.not_found"
 urlpatterns = [
