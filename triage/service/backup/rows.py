@@ -163,8 +163,7 @@ def _insert(table: Table, info: TableInfo, archive: ZipFile) -> Iterator[int]:
     try:
         with member(archive, f"tables/{name}.jsonl") as file:
             for lines in _batches(file):
-                rows = (zip(readers, json.loads(line), strict=True) for line in lines)
-                insert_rows(table, names, ([read(value) for read, value in row] for row in rows))
+                insert_rows(table, names, (_row(line, readers) for line in lines))
                 yield len(lines)
         _set_last_id(table, info.last_id)
     except (ValueError, TypeError, OverflowError, RecursionError, ValidationError):
@@ -187,6 +186,12 @@ def _batches(file: IO[bytes]) -> Iterator[list[bytes]]:
         yield lines
 
 
+def _row(line: bytes, readers: list[Callable[[Any], Any]]) -> list[Any]:
+    # Given bytes, `loads` would work out the encoding of every line afresh.
+    pairs = zip(readers, json.loads(line.decode()), strict=True)
+    return [None if value is None else read(value) for read, value in pairs]
+
+
 def _reader(field: Any) -> Callable[[Any], Any]:
     """From a value in the file to one for the database. SQLite would store any type anywhere."""
     while field.is_relation:
@@ -195,8 +200,6 @@ def _reader(field: Any) -> Callable[[Any], Any]:
     database = connections["default"]
 
     def read(value: Any) -> Any:
-        if value is None:
-            return None
         if type(value) is not (kind or str):
             raise TypeError
         return value if kind else field.get_db_prep_save(field.to_python(value), database)
