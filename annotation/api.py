@@ -12,33 +12,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotation import actions, leasing, work
+from annotation import leasing, submissions
 from annotation.groupings import GROUPINGS
-from annotation.views.downloads import KINDS, ExportForm, download
+from annotation.serializers import AnnotationAnswer
+from annotation.views import EXPORTS, ExportForm, download
 from triage.accounts.models import Role
 from triage.areas.models import Area
 from triage.intake.models import Scheme
 from triage.tables import FORMATS
-
-# These serializers only describe. `annotation.answers` checks what is sent, for the page as well.
-
-
-class ChosenArea(serializers.Serializer):
-    area = serializers.CharField(help_text="Its name.")
-    confidence = serializers.IntegerField(min_value=1, max_value=100, allow_null=True)
-    spans = serializers.ListField(
-        child=serializers.ListField(child=serializers.IntegerField(), min_length=2, max_length=2),
-        required=False,
-        help_text="[start, end] in code points, the end excluded.",
-    )
-
-
-class AnnotationAnswer(serializers.Serializer):
-    version = serializers.IntegerField(help_text="As it came with the text or the last save.")
-    revision = serializers.IntegerField(help_text="As it came with the text.")
-    area_list = serializers.IntegerField(help_text="As it came with the text.")
-    areas = ChosenArea(many=True)
-    stage = serializers.IntegerField(min_value=1, max_value=2, required=False)
 
 
 class OfferedArea(serializers.Serializer):
@@ -63,8 +44,8 @@ class TextFlag(serializers.Serializer):
     note = serializers.CharField(required=False, help_text="What gives the person away.")
 
 
-def _with_choices(shown: work.Sent) -> Response:
-    # The other tab's mark is for the page alone. Sent back, it would overrule `version`.
+def _with_choices(shown: submissions.Body) -> Response:
+    # `editor` names the browser tab that saved last. Sent back, it would overrule `version`.
     del shown["editor"]
     choices = Area.objects.current().values("name", "description", "exclusive")
     return Response(shown | {"choices": list(choices)})
@@ -86,14 +67,14 @@ class Detail(AnnotatorView):
     @extend_schema(responses=TextToAnnotate)
     def get(self, request: Any, pk: int) -> Response:
         """One of your own annotations, to carry on with or revise."""
-        return _with_choices(actions.reopen(request.user, pk, {}))
+        return _with_choices(submissions.reopen(request.user, pk, {}))
 
 
 def _action(name: str, description: str, sent: Any, reply: Any) -> Any:
     class Action(AnnotatorView):
         @extend_schema(description=description, request=sent, responses={200: reply})
         def post(self, request: Any, pk: int) -> Response:
-            return Response(actions.act(request.user, pk, name, request.data))
+            return Response(submissions.act(request.user, pk, name, request.data))
 
     return path(f"annotations/<int:pk>/{name}/", Action.as_view(), name=f"api-annotation-{name}")
 
@@ -136,5 +117,5 @@ urlpatterns = [
     _action("submit", "Finish or revise. Safe to repeat.", AnnotationAnswer, AnnotationSaved),
     _action("skip", "Hand the text back, or discard unsubmitted changes.", None, None),
     _action("flag", "Pull back a text that still identifies someone.", TextFlag, None),
-    *(_export(kind, description) for kind, description in KINDS.items()),
+    *(_export(kind, description) for kind, description in EXPORTS.items()),
 ]

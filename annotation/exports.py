@@ -4,22 +4,21 @@ Only released text is ever written, and only while it is usable. Votes and label
 so they are exported whether or not the text is released.
 """
 
-import json
 from collections.abc import Iterator, Sequence
-from datetime import UTC
 from functools import lru_cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from annotation import people, sheets, sql
-from annotation.answers import Answer
+from django.db.models import OuterRef, Subquery
+
 from annotation.groupings import Grouping, rolled_up
-from annotation.models import SUBMITTED, Annotation
+from annotation.importing import NO_ADDRESS
+from annotation.models import SUBMITTED, Annotation, list_choices
 from triage.accounts import audit
 from triage.accounts.models import User
 from triage.areas.models import Area
 from triage.core.batches import batched
-from triage.intake.models import Labels, Request
+from triage.intake.models import Labels, Release, Request
 from triage.tables import jsonl_chunks, table_chunks
 from triage.tables.writing import defused
 
@@ -38,7 +37,7 @@ VOTE_COLUMNS = (
 SPAN_COLUMNS = ("request_id", "annotator", "area", "start", "end", "quote", "text", "state")
 
 
-class _Text(NamedTuple):
+class _AnnotatedText(NamedTuple):
     reference: str
     text: str | None
     annotations: list[dict[str, Any]]
@@ -54,15 +53,9 @@ def labels(by: User | None, format: str, scheme: str, grouping: str = "") -> Ite
 def annotations(by: User | None, format: str) -> Iterator[str]:
     """A row for each area that each annotator chose, as `import_annotations` reads them."""
     rows = (
-        (
-            text.reference,
-            a["annotator"],
-            c["area"],
-            c["confidence"],
-            *(a[k] for k in VOTE_COLUMNS[4:]),
-        )
-        for text in _texts(by, "Exported annotations")
-        for a in text.annotations
+        (reference, a["annotator"], c["area"], c["confidence"], *map(a.get, VOTE_COLUMNS[4:]))
+        for reference, _, annotations in _texts(by, "Exported annotations")
+        for a in annotations
         for c in a["areas"]
     )
     return table_chunks(format, VOTE_COLUMNS, rows)
@@ -85,6 +78,12 @@ def _area_names() -> dict[str, str]:
     return {str(pk): name for pk, name in Area.objects.values_list("pk", "name")}
 
 
+def _annotator_names() -> dict[int, str]:
+    """By user id, what an export calls each person, such that an import finds them again."""
+    people = User.objects.values_list("pk", "email", "name")
+    return {pk: name if email.endswith(NO_ADDRESS) else email for pk, email, name in people}
+
+
 def _label_rows(request_ids: list[int], scheme: str, grouping: str) -> Rows:
     names = {name: name for name in Grouping(grouping).members} if grouping else _area_names()
     for ids in batched(request_ids):
@@ -99,26 +98,21 @@ def _label_rows(request_ids: list[int], scheme: str, grouping: str) -> Rows:
                     yield references[pk], name, 1 if weight == 1 else weight
 
 
-def _span_rows(found: Iterator[_Text], format: str) -> Rows:
+def _span_rows(found: Iterator[_AnnotatedText], format: str) -> Rows:
     for reference, text, annotations in found:
         if text is None:
             continue
         # CSV puts an apostrophe before a text that looks like a formula. Offsets allow for it.
         shift = len(defused(text)) - len(text) if format == "csv" else 0
         for annotation in annotations:
+            annotator, state = annotation["annotator"], annotation["state"]
             for choice in annotation["areas"]:
                 for start, end in choice["spans"]:
-                    where = start + shift, end + shift, text[start:end], text
-                    yield (
-                        reference,
-                        annotation["annotator"],
-                        choice["area"],
-                        *where,
-                        annotation["state"],
-                    )
+                    span = start + shift, end + shift, text[start:end]
+                    yield reference, annotator, choice["area"], *span, text, state
 
 
-def _texts(by: User | None, detail: str) -> Iterator[_Text]:
+def _texts(by: User | None, detail: str) -> Iterator[_AnnotatedText]:
     """The export is in the audit trail before its first byte is sent."""
     submitted = Annotation.objects.filter(state__in=SUBMITTED).order_by("text_id")
     ids = list(submitted.values_list("text", flat=True).distinct())
@@ -126,36 +120,32 @@ def _texts(by: User | None, detail: str) -> Iterator[_Text]:
     return _read(ids)
 
 
-def _read(request_ids: list[int]) -> Iterator[_Text]:
+def _read(request_ids: list[int]) -> Iterator[_AnnotatedText]:
     """A batch at a time, so that no cursor stays open while a slow client downloads."""
-    names, annotators = _area_names(), people.labels()
+    names, annotators = _area_names(), _annotator_names()
     current = [str(pk) for pk in Area.objects.current().values_list("pk", flat=True)]
-    not_judged = lru_cache(256)(
-        lambda judged: [names[pk] for pk in current if pk not in sheets.judged_areas(judged)]
-    )
+    not_judged = lru_cache(256)(lambda judged: [names[pk] for pk in current if pk not in judged])
 
-    def annotation(user: int, state: str, at: Any, areas: str, spans: str, judged: str) -> Any:
+    def annotation(row: Any) -> dict[str, Any]:
         nonlocal names, annotators
-        answer = Answer(json.loads(areas), json.loads(spans))
-        if user not in annotators or not answer.areas.keys() <= names.keys():
-            names, annotators = _area_names(), people.labels()
+        if row.annotator not in annotators or not row.areas.keys() <= names.keys():
+            names, annotators = _area_names(), _annotator_names()
         return {
-            "annotator": annotators[user],
-            "state": state,
-            "finished_at": at.replace(tzinfo=UTC).isoformat(timespec="seconds"),
-            "areas": answer.listed(names),
-            "not_judged": not_judged(judged),
+            "annotator": annotators[row.annotator],
+            "state": row.state,
+            "finished_at": row.finished_at.isoformat(timespec="seconds"),
+            "areas": list_choices(row.areas, row.spans, names),
+            "not_judged": not_judged(tuple(row.judged)),
         }
 
+    # One statement, so that a correction cannot come between a text and its offsets.
+    released = Subquery(Release.objects.usable().filter(pk=OuterRef("text")).values("text"))
+    fields = ["annotator", "state", "finished_at", "areas", "spans", "judged"]
+    rows = (
+        Annotation.objects.filter(state__in=SUBMITTED)
+        .order_by("text_id", "annotator_id")
+        .values_list("text__request__reference", released, *fields, named=True)
+    )
     for ids in batched(request_ids, 200):
-        # One statement, so that a correction cannot come between a text and its offsets.
-        found = sql.rows(
-            f"SELECT q.reference, (SELECT r.text FROM {sql.usable()} r WHERE r.pk = q.id), "
-            "a.annotator_id, a.state, a.finished_at, a.areas, a.spans, a.judged "
-            "FROM annotation_annotation a JOIN intake_request q ON q.id = a.text_id "
-            f"WHERE a.state IN ('finished', 'late') AND a.text_id IN {sql.marks(ids)} "
-            "ORDER BY a.text_id, a.annotator_id",
-            *ids,
-        )
-        for (reference, text), rows in groupby(found, key=lambda row: row[:2]):
-            yield _Text(reference, text, [annotation(*row[2:]) for row in rows])
+        for (reference, text), found in groupby(rows.filter(text__in=ids), lambda row: row[:2]):
+            yield _AnnotatedText(reference, text, list(map(annotation, found)))

@@ -1,10 +1,9 @@
 """Label sets rolled up from areas to their themes or specialisations."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from annotation import sheets, sql
+from annotation.models import Annotation, State
 from annotation.schemes import LabelSets, Vote, Weights, aggregate
 from triage.areas.models import Area
 from triage.core.batches import batched
@@ -63,12 +62,9 @@ def rolled_up(
         request_ids = list(Labels.objects.values_list("pk", flat=True))
     for ids in batched(sorted(request_ids)):
         votes = defaultdict(list)
-        for pk, areas, judged in sql.rows(
-            "SELECT text_id, areas, judged FROM annotation_annotation "
-            f"WHERE state = 'finished' AND text_id IN {sql.marks(ids)}",
-            *ids,
-        ):
-            votes[pk].append(Vote(json.loads(areas), sheets.judged_areas(judged)))
+        finished = Annotation.objects.filter(text__in=ids, state=State.FINISHED)
+        for pk, areas, judged in finished.values_list("text", "areas", "judged"):
+            votes[pk].append(Vote(areas, judged))
         for pk, settled in (
             Labels.objects.filter(pk__in=ids).order_by("pk").values_list("pk", "settled")
         ):

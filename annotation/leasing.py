@@ -4,40 +4,36 @@ import time
 
 from django.db import transaction
 
-from annotation import sheets, sql, work
-from annotation.answers import Outdated
-from annotation.models import State
-from annotation.rules import Rules
-from annotation.sheets import Sheet
-from annotation.work import Sent
+from annotation.models import Annotation, State, Text, fetch, usable_sql
+from annotation.submissions import Body, show, usable_release
+from annotation.tally import VoteTally, lock_tallies, update_line
 from triage.accounts.models import User
 
 
-def next_text(user: User) -> Sent | None:
+def next_text(user: User) -> Body | None:
     """The user's unfinished text if they have one, or else a lease on the first in line."""
     while True:
         # Each try locks one text in a transaction of its own, so no two can deadlock.
         with transaction.atomic():
-            request_id = _unfinished(user) or _first_in_line(user)
-            if request_id is None:
+            if not (found := _unfinished(user) or _first_in_line(user)):
                 return None
-            rules = Rules.load()
-            for sheet in sheets.lock([request_id]):
-                if given := _give(sheet, user, rules):
-                    return given.shown(user, rules)
+            for tally in lock_tallies(found[0]):
+                if shown := _lease(tally, user):
+                    return shown
 
 
-def _unfinished(user: User) -> int | None:
-    found = sql.rows(
-        f"SELECT a.text_id FROM annotation_annotation a JOIN {sql.usable()} r ON r.pk = a.text_id "
+def _unfinished(user: User) -> list[tuple[int]]:
+    # The ORM would add 0.6 ms.
+    return fetch(
+        f"SELECT a.text_id FROM annotation_annotation a JOIN {usable_sql()} r ON r.pk = a.text_id "
         "WHERE a.annotator_id = %s AND a.state = 'draft' ORDER BY a.id DESC LIMIT 1",
         user.pk,
     )
-    return found[0][0] if found else None
 
 
-def _first_in_line(user: User) -> int | None:
-    found = sql.rows(
+def _first_in_line(user: User) -> list[tuple[int]]:
+    # The ORM would add 1 ms.
+    return fetch(
         "SELECT request_id FROM annotation_text t "
         "WHERE usable AND open_at IS NOT NULL AND open_at <= %s AND NOT EXISTS ("
         "SELECT 1 FROM annotation_annotation WHERE text_id = t.request_id AND annotator_id = %s) "
@@ -45,30 +41,21 @@ def _first_in_line(user: User) -> int | None:
         time.time(),
         user.pk,
     )
-    return found[0][0] if found else None
 
 
-def _give(sheet: Sheet, user: User, rules: Rules) -> work.Work | None:
+def _lease(tally: VoteTally, user: User) -> Body | None:
     """Lease the text, or leave the rows such that it does not come up for this user again."""
-    entry = work.hold(sheet, user, rules)
-    if entry.state != State.DRAFT or user.pk not in sheet.entries:
+    if (release := usable_release(tally.pk)) is None:
+        Text.objects.filter(pk=tally.pk).update(usable=False)
         return None
-    ((pk,),) = sql.rows(
-        "INSERT INTO annotation_annotation (text_id, annotator_id, state, lease_ends, version, "
-        "editor, imported, judged, areas, spans) VALUES (%s, %s, 'draft', %s, 0, '', FALSE, '[]', "
-        "'{}', '[]') ON CONFLICT (text_id, annotator_id) "
-        "DO UPDATE SET lease_ends = excluded.lease_ends RETURNING id",
-        *(sheet.pk, user.pk, entry.lease_ends),
-    )
-    try:
-        given = work.load(user, pk)
-    except Outdated:
-        # Never shown, so it must not give them the right to flag or to resume it.
-        sql.run("DELETE FROM annotation_annotation WHERE id = %s AND draft IS NULL", pk)
-        sql.run("UPDATE annotation_text SET usable = FALSE WHERE request_id = %s", sheet.pk)
+    annotation = tally.annotations.get(user.pk) or Annotation(text_id=tally.pk, annotator=user)
+    held = tally.hold(annotation)
+    update_line([tally])
+    if annotation.state != State.DRAFT:
         return None
     # Someone who comes back late may finish what they began, but does not begin what is not needed.
-    if given.draft is None and entry.lease_ends <= time.time():
-        sql.run("DELETE FROM annotation_annotation WHERE id = %s", pk)
+    if not held and annotation.draft is None:
+        Annotation.objects.filter(text=tally.pk, annotator=user).delete()
         return None
-    return given
+    annotation.save()
+    return show(user, annotation, release, tally.rules)

@@ -6,16 +6,18 @@ from functools import lru_cache
 from typing import Any
 
 from django.db import connection, transaction
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
+from django.db.models.functions import Cast, Random
 
-from annotation import sheets, sql
-from annotation.models import Annotation, Policy, Text
-from annotation.rules import Rules
+from annotation.models import Policy, Text
+from annotation.tally import Rules, lock_tallies, recount
 from triage.core.batches import batched
+from triage.intake.models import Labels, Release, Request
 
 Move = Callable[[int, int], tuple[int, int] | None]
 
-_LISTED = 500
+_MAX_LISTED = 500
+_IS_USABLE = Exists(Release.objects.usable().filter(pk=OuterRef("pk")))
 
 
 def usability_changed(request_ids: Sequence[int], **_: Any) -> None:
@@ -23,52 +25,35 @@ def usability_changed(request_ids: Sequence[int], **_: Any) -> None:
     if not (ids := list(request_ids)):
         return
     # Doing this to a text that has not changed is harmless, so a range can stand for a long list.
-    among, values = "BETWEEN %s AND %s", [min(ids), max(ids)]
-    if len(ids) <= _LISTED:
-        among, values = f"IN {sql.marks(ids)}", ids
-    usable = f"EXISTS (SELECT 1 FROM {sql.usable()} r WHERE r.pk = request_id)"
-    sql.run(
-        f"UPDATE annotation_text SET usable = NOT usable WHERE request_id {among} "
-        f"AND usable <> {usable}",
-        *values,
-    )
-    _insert(f"TRUE FROM {sql.usable()} r WHERE pk {among}", values)
-    _close_settled(among, values)
+    among = Q(pk__in=ids) if len(ids) <= _MAX_LISTED else Q(pk__gte=min(ids), pk__lte=max(ids))
+    Text.objects.filter(among).exclude(usable=_IS_USABLE).update(usable=_IS_USABLE)
+    enter(Request.objects.filter(among, _IS_USABLE))
+    _close_settled(Labels.objects.filter(among))
 
 
-def enter(request_ids: Sequence[int]) -> None:
-    """Give up to 500 requests a row, usable or not, so that they can have votes."""
-    _insert(
-        f"EXISTS (SELECT 1 FROM {sql.usable()} u WHERE u.pk = r.pk) "
-        f"FROM (SELECT id AS pk FROM intake_request) r WHERE pk IN {sql.marks(request_ids)}",
-        request_ids,
-    )
-
-
-def _insert(source: str, values: Sequence[int]) -> None:
-    draw = "RAND()" if connection.vendor == "sqlite" else "RANDOM()"
-    sql.run(
-        "INSERT INTO annotation_text (request_id, lot, turn, random, open_at, votes, contested, "
-        f"settled, usable) SELECT pk, {draw}, {draw}, TRUE, 0, 0, FALSE, FALSE, {source} "
-        "ON CONFLICT (request_id) DO NOTHING",
-        *values,
-    )
-
-
-def _close_settled(among: str, values: Sequence[int]) -> None:
-    current = Rules.load().names.keys()
-    complete = lru_cache(4096)(lambda settled: current <= json.loads(settled).keys())
-    labelled = sql.rows(
-        "SELECT request_id, l.settled FROM intake_labels l JOIN annotation_text t "
-        f"USING (request_id) WHERE request_id {among} AND NOT t.settled",
-        *values,
-    )
-    for ids in batched(pk for pk, settled in labelled if complete(settled)):
-        sql.run(
-            "UPDATE annotation_text SET settled = TRUE, contested = FALSE, open_at = NULL "
-            f"WHERE request_id IN {sql.marks(ids)}",
-            *ids,
+def enter(requests: QuerySet[Request]) -> None:
+    """Give these requests a row each, usable or not, so that they can have votes."""
+    rows = requests.order_by().values_list("pk", _IS_USABLE, Random(), Random())
+    select, values = rows.query.sql_with_params()
+    # The ORM has no INSERT ... SELECT. Going through Python would slow a request import by 6%.
+    # Without a WHERE, SQLite would read ON CONFLICT as the start of a join.
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "INSERT INTO annotation_text (request_id, usable, lot, turn, random, open_at, votes, "
+            f"contested, settled) SELECT *, TRUE, 0, 0, FALSE, FALSE FROM ({select}) AS listed "
+            "WHERE TRUE ON CONFLICT DO NOTHING",
+            values,
         )
+
+
+def _close_settled(labels: QuerySet[Labels]) -> None:
+    current = Rules.load().names.keys()
+    # Imported labels repeat, so each different one is parsed once.
+    complete = lru_cache(4096)(lambda settled: current <= json.loads(settled).keys())
+    unsettled = labels.filter(Exists(Text.objects.filter(pk=OuterRef("pk"), settled=False)))
+    stored = unsettled.values_list("pk", Cast("settled", TextField()))
+    for ids in batched(pk for pk, settled in stored if complete(settled)):
+        Text.objects.filter(pk__in=ids).update(settled=True, contested=False, open_at=None)
 
 
 def text_corrected(request_id: int, move: Move, **_: Any) -> None:
@@ -78,14 +63,14 @@ def text_corrected(request_id: int, move: Move, **_: Any) -> None:
         places = ((area, move(start, end)) for area, start, end in spans)
         return [list(span) for span in sorted({(area, *to) for area, to in places if to})]
 
-    if not sheets.lock([request_id]):
-        return
-    for annotation in Annotation.objects.filter(text=request_id):
-        annotation.spans = moved(annotation.spans)
-        if annotation.draft:
-            annotation.draft["spans"] = moved(annotation.draft["spans"])
-        annotation.save(update_fields=["spans", "draft"])
-    sheets.recount([sheet for sheet in sheets.lock([request_id]) if sheet.votes], Rules.load())
+    for tally in lock_tallies([request_id]):
+        for annotation in tally.annotations.values():
+            annotation.spans = moved(annotation.spans)
+            if annotation.draft:
+                annotation.draft["spans"] = moved(annotation.draft["spans"])
+            annotation.save(update_fields=["spans", "draft"])
+        if tally.votes:
+            recount([tally])
 
 
 @transaction.atomic

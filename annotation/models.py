@@ -1,13 +1,17 @@
 """The texts that are given out, and each annotator's work on them."""
 
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any
+
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
-from django.db import models
+from django.db import connection, models
 from django.utils import timezone
 
 from triage.accounts.models import User
 from triage.core.database import Singleton
-from triage.intake.models import Request
+from triage.intake.models import Release, Request
 
 _ANNOTATORS = [MinValueValidator(1), MaxValueValidator(50)]
 
@@ -47,16 +51,28 @@ class Text(models.Model):
     """A request's place in the line. Whoever changes its annotations locks this row first."""
 
     request = models.OneToOneField(Request, models.CASCADE, primary_key=True, related_name="+")
-    usable = models.BooleanField(help_text="For the index. The release has the last word.")
-    lot = models.FloatField(help_text="A draw from 0 to 1. Low ones make up the random share.")
-    turn = models.FloatField(help_text="The lowest goes first. It is below 0 once started.")
-    random = models.BooleanField(default=True, help_text="No model decided its turn.")
+    usable = models.BooleanField(
+        help_text="A copy of Release.usable, so that the next-text query can use one index."
+    )
+    lot = models.FloatField(
+        help_text="A random number from 0 to 1. Low ones put the text in the random share."
+    )
+    turn = models.FloatField(
+        help_text="The order of giving out, lowest first: 0 to 1 if new, below 0 once started."
+    )
+    random = models.BooleanField(
+        default=True, help_text="Whether it was chosen at random, and not by a model."
+    )
     open_at = models.FloatField(
-        null=True, help_text="The Unix time from which a place may be free. Empty if finished."
+        null=True,
+        help_text="The Unix time from which it may be given out. Empty if nobody more is needed.",
     )
     votes = models.PositiveSmallIntegerField(default=0)
     contested = models.BooleanField(default=False)
-    settled = models.BooleanField(default=False, help_text="On all the areas of its day.")
+    settled = models.BooleanField(
+        default=False,
+        help_text="Whether a ruling or imported labels decided every area then current.",
+    )
 
     class Meta:
         indexes = [
@@ -104,13 +120,30 @@ class Annotation(models.Model):
         ]
 
 
+def list_choices(
+    areas: Mapping[str, int | None], spans: Sequence[Sequence[int]], names: Mapping[str, str]
+) -> list[dict[str, Any]]:
+    """An annotation's areas and spans as they are sent and exported, for the areas in `names`."""
+    return [
+        {
+            "area": names[pk],
+            "confidence": confidence,
+            "spans": [span[1:] for span in spans if span[0] == int(pk)],
+        }
+        for pk, confidence in areas.items()
+        if pk in names
+    ]
+
+
 class Ruling(models.Model):
     """An admin settled a text. The areas themselves are in its `Labels.settled`."""
 
     text = models.OneToOneField(Text, models.CASCADE, primary_key=True)
     by = models.ForeignKey(User, models.PROTECT, related_name="+")
     at = models.DateTimeField(default=timezone.now)
-    replaced = models.JSONField(help_text="What was settled before, in case it is withdrawn.")
+    replaced = models.JSONField(
+        help_text="Labels.settled as it was before, to restore if the ruling is withdrawn."
+    )
 
 
 class Snapshot(models.Model):
@@ -120,3 +153,23 @@ class Snapshot(models.Model):
     stamp = models.CharField(max_length=200)
     at = models.DateTimeField(default=timezone.now)
     figures = models.JSONField(default=dict)
+
+
+def fetch(statement: str, *values: Any) -> list[tuple[Any, ...]]:
+    """Run a query in SQL that both databases accept. It is for next text and submit alone.
+
+    Each of those takes about 2 ms, mostly holding SQLite's one write lock, and the ORM adds 0.3
+    to 1 ms to every query that it builds. Each caller gives the cost that was measured for it.
+    """
+    with connection.cursor() as cursor:
+        cursor.execute(statement, values)
+        return cursor.fetchall()
+
+
+@cache
+def usable_sql() -> str:
+    """`Release.objects.usable()` as a subquery, with the columns `pk`, `text` and `revision`."""
+    query = Release.objects.usable().values("pk", "text", "revision").query
+    statement, values = query.sql_with_params()
+    # The values are the model's own constants.
+    return f"({statement % tuple(repr(str(value)) for value in values)})"

@@ -4,37 +4,27 @@ from collections import Counter
 from datetime import timedelta
 
 import numpy as np
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Count, QuerySet
-from django.utils import timezone
 
-from annotation import sql, summary
-from annotation.models import Policy, Snapshot, Text
+from annotation import summary
+from annotation.models import Policy, Text
 from triage.areas.models import Area
 from triage.core.batches import batched
 from triage.core.progress import Progress, silent
 from triage.intake.models import Labels, Request
+from triage.jobs.snapshots import KeptFigures
 from triage.learning.data import matrix
 from triage.learning.models import Suggestion
 from triage.nlp import selection
 from triage.nlp.interface import Matrix
 
-_NAME = "ranking"
-_AT_MOST_EVERY = timedelta(minutes=2)
 # What is rare changes slowly, so it takes this many new labels to be worth another look.
 _NEW_LABELS = 50
 
 
-def is_due() -> bool:
-    last = Snapshot.objects.filter(name=_NAME).first()
-    if last and timezone.now() - last.at < _AT_MOST_EVERY:
-        return False
-    return not (last and last.stamp == _stamp()) and _candidates().exists()
-
-
 def rank(progress: Progress = silent) -> None:
-    """Give a turn to each text that is not started and has a suggestion. Others keep their draw."""
-    stamp = _stamp()
+    """Give a turn to each text that is not started and has a suggestion. Others stay at random."""
     area_ids = list(Area.objects.current().values_list("pk", flat=True))
     ids, lots, blocks = [], [], []
     columns = ("pk", "lot", "request__suggestion__probabilities")
@@ -44,13 +34,12 @@ def rank(progress: Progress = silent) -> None:
         blocks.append(np.nan_to_num(matrix((row[2] for row in batch), area_ids)))
     if ids:
         cases = summary.cases("majority")
-        values = selection.worth(
+        values = selection.informativeness(
             np.concatenate(blocks), np.array([cases[str(pk)] for pk in area_ids]), _group_sizes(ids)
         )
         share = Policy.load().random_percent / 100
         turns, random = selection.turns(values, np.array(lots), share, np.random.default_rng())
         _store(sorted(zip(ids, turns.tolist(), random.tolist(), strict=True)), progress)
-    Snapshot(name=_NAME, stamp=stamp).save()
 
 
 def _candidates() -> QuerySet[Text]:
@@ -80,10 +69,17 @@ def _group_sizes(request_ids: list[int]) -> Matrix:
 def _store(rows: list[tuple[int, float, bool]], progress: Progress) -> None:
     for done, batch in enumerate(batched(rows, 1000)):
         progress("Ordering texts", done * 1000, len(rows))
-        with transaction.atomic():
+        # `bulk_update` would hold the write lock over 100 times as long.
+        with transaction.atomic(), connection.cursor() as cursor:
             # A text that was started meanwhile keeps its turn, and the reason why it was chosen.
-            sql.run_many(
+            cursor.executemany(
                 "UPDATE annotation_text SET turn = %s, random = %s "
                 "WHERE request_id = %s AND turn BETWEEN 0 AND 1",
-                ((turn, random, pk) for pk, turn, random in batch),
+                [(turn, random, pk) for pk, turn, random in batch],
             )
+
+
+# Only the stamp is kept, since the order is in the texts' own rows.
+order = KeptFigures(
+    "annotation.ranking", rank, timedelta(minutes=2), _stamp, lambda: not _candidates().exists()
+)

@@ -5,10 +5,8 @@ from collections.abc import Collection
 from django.db import transaction
 from django.utils import timezone
 
-from annotation import sheets
 from annotation.models import Annotation, Ruling, State
-from annotation.rules import Rules
-from annotation.sheets import Sheet
+from annotation.tally import VoteTally, lock_tallies, recount
 from triage.accounts import audit
 from triage.accounts.models import User
 from triage.areas.choices import check_together
@@ -22,25 +20,25 @@ def rule(request_id: int, areas: Collection[Area], by: User) -> None:
     if not areas:
         raise Refused("Choose at least one area of law.")
     check_together(areas)
-    sheet, rules = _lock(request_id), Rules.load()
+    tally = _lock(request_id)
     ruling = {"by": by, "at": timezone.now()}
     Ruling.objects.update_or_create(
-        text_id=request_id, defaults=ruling, create_defaults=ruling | {"replaced": sheet.settled}
+        text_id=request_id, defaults=ruling, create_defaults=ruling | {"replaced": tally.settled}
     )
     chosen = {str(area.pk) for area in areas}
-    sheet.settled = sheet.settled | {pk: int(pk in chosen) for pk in rules.names}
-    sheets.recount([sheet], rules)
+    tally.settled = tally.settled | {pk: int(pk in chosen) for pk in tally.rules.names}
+    recount([tally])
     audit.record(by, audit.Action.CHANGED, "Ruled on the areas", [request_id])
 
 
 @transaction.atomic
 def withdraw(request_id: int, by: User) -> None:
     """Let the votes decide again."""
-    sheet = _lock(request_id)
+    tally = _lock(request_id)
     if ruling := Ruling.objects.filter(text=request_id).first():
-        sheet.settled, sheet.closed = ruling.replaced, False
+        tally.settled, tally.was_settled = ruling.replaced, False
         ruling.delete()
-        sheets.recount([sheet], Rules.load())
+        recount([tally])
         audit.record(by, audit.Action.CHANGED, "Withdrew a ruling", [request_id])
 
 
@@ -53,7 +51,7 @@ def excuse(user: User, request_id: int) -> None:
     )
 
 
-def _lock(request_id: int) -> Sheet:
-    for sheet in sheets.lock([request_id]):
-        return sheet
+def _lock(request_id: int) -> VoteTally:
+    for tally in lock_tallies([request_id]):
+        return tally
     raise Refused("This request has been erased.")

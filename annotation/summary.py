@@ -11,15 +11,13 @@ from typing import Any
 import numpy as np
 from django.db.models import Count, Max, Q, QuerySet, Sum, TextField
 from django.db.models.functions import Cast
-from django.utils import timezone
 
-from annotation.models import Annotation, Policy, Snapshot, State, Text
-from annotation.rules import Rules
+from annotation.models import Annotation, Policy, State, Text
+from annotation.tally import Rules
 from triage.intake.models import Labels, Scheme
+from triage.jobs.snapshots import KeptFigures
 from triage.nlp.evaluation import agreement
 
-_NAME = "summary"
-_AT_MOST_EVERY = timedelta(minutes=1)
 # Up to this many labelled texts and votes, the page works everything out for itself.
 LIVE_LIMIT = 3000
 
@@ -53,25 +51,6 @@ def work_counts() -> dict[int, Counter[str]]:
     return counts
 
 
-def latest() -> tuple[Snapshot | None, bool]:
-    """The figures, if there are any yet, and whether they are up to date."""
-    if _is_small():
-        return Snapshot(figures=_figures()), True
-    snapshot = Snapshot.objects.filter(name=_NAME).first()
-    return snapshot, snapshot is not None and snapshot.stamp == _stamp()
-
-
-def is_due() -> bool:
-    last = Snapshot.objects.filter(name=_NAME).defer("figures").first()
-    if last and (timezone.now() - last.at < _AT_MOST_EVERY or last.stamp == _stamp()):
-        return False
-    return not _is_small()
-
-
-def refresh() -> None:
-    Snapshot(name=_NAME, stamp=_stamp(), at=timezone.now(), figures=_figures()).save()
-
-
 def cases(scheme: str) -> Counter[str]:
     """By area id, the texts with a weight above zero. Under "", the texts that the set holds."""
     stored = Labels.objects.values_list(Cast(scheme, TextField()), flat=True)
@@ -94,7 +73,7 @@ def _stamp() -> str:
     return f"{changed} {Labels.objects.count()} {Rules.load().area_list}"
 
 
-def _figures() -> dict[str, Any]:
+def _compute() -> dict[str, Any]:
     areas = list(Rules.load().names)
     texts, people, chosen, judged = _votes(areas)
     annotators, numbers = np.unique(people, return_inverse=True)
@@ -102,9 +81,9 @@ def _figures() -> dict[str, Any]:
     with_others = agreement.with_others(texts, chosen, judged, numbers)
     return {
         "cases": {scheme: dict(cases(scheme)) for scheme in Scheme.values},
-        "alpha": _plain(overall),
-        "area_alpha": dict(zip(areas, map(_plain, per_area), strict=True)),
-        "with_others": dict(zip(map(str, annotators), map(_plain, with_others), strict=True)),
+        "alpha": _or_none(overall),
+        "area_alpha": dict(zip(areas, map(_or_none, per_area), strict=True)),
+        "with_others": dict(zip(map(str, annotators), map(_or_none, with_others), strict=True)),
     }
 
 
@@ -134,5 +113,9 @@ def _votes(areas: list[str]) -> tuple[Any, Any, Any, Any]:
     return np.array(texts), np.array(people), next(tables), next(tables)
 
 
-def _plain(value: float) -> float | None:
+def _or_none(value: float) -> float | None:
     return None if math.isnan(value) else float(value)
+
+
+figures = KeptFigures("annotation.summary", _compute, timedelta(minutes=1), _stamp, _is_small)
+refresh = figures.refresh

@@ -4,16 +4,21 @@ from triage.jobs.models import Queue
 from triage.jobs.registry import task
 
 
-@task("annotation.rank_texts", "Order the texts to annotate", Queue.BACKGROUND, due=ranking.is_due)
+@task(
+    "annotation.rank_texts",
+    "Order the texts to annotate",
+    Queue.BACKGROUND,
+    due=ranking.order.is_due,
+)
 def rank_texts(progress: Progress) -> None:
-    ranking.rank(progress)
+    ranking.order.refresh(progress)
 
 
 @task(
     "annotation.measure_agreement",
     "Measure annotators' agreement",
     Queue.BACKGROUND,
-    due=summary.is_due,
+    due=summary.figures.is_due,
 )
 def measure_agreement(progress: Progress) -> None:
-    summary.refresh()
+    summary.figures.refresh()

@@ -100,7 +100,9 @@ class Run:
             left = np.array([row for row in range(len(self.votes)) if row not in done])
             guesses = model.predict([self.data.pool[row] for row in left], self.workspace.cache)
             guesses[np.isnan(self.data.truth[left])] = 0
-            values = selection.worth(guesses, np.nansum(self.labels(done, "majority"), axis=0))
+            values = selection.informativeness(
+                guesses, np.nansum(self.labels(done, "majority"), axis=0)
+            )
             turns, _ = selection.turns(values, self.lots[left], RANDOM_SHARE, self.generator)
             for row in left[np.argsort(turns)[: size - len(done)]].tolist():
                 done[row] = self.until_agreed(row)

@@ -89,9 +89,9 @@ def seed(people: int) -> list[str]:
     from django.db import transaction
     from django.utils import timezone
 
-    from annotation import ranking, sheets, summary
+    from annotation import ranking, summary
     from annotation.models import Annotation, Text
-    from annotation.rules import Rules
+    from annotation.tally import Rules, lock_tallies, recount
     from triage.accounts.models import User
     from triage.core.batches import batched
     from triage.desk import cases
@@ -128,10 +128,10 @@ def seed(people: int) -> list[str]:
                 for pk in batch
                 for k in range(CAP)
             )
-            sheets.recount(sheets.lock(batch), rules)
+            recount(lock_tallies(batch))
     Job.objects.filter(task__endswith="suggest_backlog").cancel()
-    ranking.rank()
-    summary.refresh()
+    ranking.order.refresh()
+    summary.figures.refresh()
     while Job.objects.open().exists():
         time.sleep(0.5)
     return [rules.names[area] for area in picked]

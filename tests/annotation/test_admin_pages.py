@@ -28,14 +28,14 @@ def test_progress_shows_counts_and_agreement(disputed, admin, client_for):
 
 
 def test_a_worker_measures_a_large_service(disputed, admin, client_for, run_jobs, monkeypatch):
-    assert not summary.is_due()
+    assert not summary.figures.is_due()
     monkeypatch.setattr(summary, "LIVE_LIMIT", 2)
     client = client_for(admin)
     assert "A worker is counting" in client.get("/labels/").text
-    assert summary.is_due()
+    assert summary.figures.is_due()
     tasks.measure_agreement.start_once()
     run_jobs(tasks.measure_agreement)
-    assert not summary.is_due()
+    assert not summary.figures.is_due()
     shown = client.get("/labels/").context
     assert (shown["fresh"], shown["totals"]["cases"]) == (True, [1, 1, 1])
     Volunteer().annotate()

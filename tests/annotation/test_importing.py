@@ -93,7 +93,7 @@ def test_rows_far_apart_make_one_annotation_and_may_contradict_each_other(load):
 
 
 def test_a_column_of_ids_in_place_of_annotators_does_not_make_endless_accounts(load, monkeypatch):
-    monkeypatch.setattr("annotation.vote_files.MAX_ANNOTATORS", 2)
+    monkeypatch.setattr("annotation.importing.MAX_ANNOTATORS", 2)
     make_released(reference="a")
     with pytest.raises(Refused, match="more than 2 annotators"):
         load(HEADER + "".join(f"a,{number},Tax,50\n" for number in range(3)))

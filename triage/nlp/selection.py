@@ -30,15 +30,17 @@ def annotators_wanted(votes: int, disagree: bool, minimum: int, maximum: int) ->
     return min(maximum, max(minimum, votes + disagree))
 
 
-def worth(probabilities: Matrix, cases: Matrix, group_sizes: Matrix | None = None) -> Matrix:
+def informativeness(
+    probabilities: Matrix, cases: Matrix, group_sizes: Matrix | None = None
+) -> Matrix:
     """How much a model stands to learn from each text, in no particular unit.
 
-    It is the model's doubt about each area, counted for more where the area has few labelled
+    This is uncertainty sampling, with an area's uncertainty weighted up if it has few labelled
     `cases`. `group_sizes` gives, for each text, how many labelled texts its smallest group has
-    (infinity for no group); a group with none doubles the worth.
+    (infinity for no group); a group with none doubles the value.
     """
-    doubt = 1 - np.abs(2 * probabilities - 1)
-    values: Matrix = doubt @ (cases + _PRIOR_COUNT) ** -0.5
+    uncertainty = 1 - np.abs(2 * probabilities - 1)
+    values: Matrix = uncertainty @ (cases + _PRIOR_COUNT) ** -0.5
     if group_sizes is None:
         return values
     return values * (1 + np.sqrt(_PRIOR_COUNT / (group_sizes + _PRIOR_COUNT)))

@@ -25,7 +25,7 @@ _SKILL_SPREAD = 0.3
 _DIFFICULTY_SPREAD = 0.3
 # Shared by a text's readers, so that some true areas are faint and some wrong ones tempting to all.
 _SHARED_NOISE = 0.5
-_LURES = 6
+_DISTRACTORS = 6
 # A true area is easier to miss than a wrong one is to choose.
 _TRUE, _WRONG = 0.3, -1.7
 _UNJUDGED_APPEAL = 3.0
@@ -63,18 +63,20 @@ def simulate(
     random = np.random.default_rng(seed)
     alone = np.array(exclusive if len(exclusive) else [False] * cells.shape[1], dtype=bool)
     skills = random.lognormal(0, _SKILL_SPREAD, pool)
-    boldness = random.normal(0, 8, pool)
+    confidence_bias = random.normal(0, 8, pool)
     annotations = []
     for row, appeal in enumerate(_appeal(cells)):
-        pulls = _pulls(cells[row] == 1, appeal, random)
+        means = _mean_evidence(cells[row] == 1, appeal, random)
         clarity = random.lognormal(0, _DIFFICULTY_SPREAD)
-        shared = random.normal(0, _SHARED_NOISE, len(pulls))
+        shared = random.normal(0, _SHARED_NOISE, len(means))
         count = readers or min(1 + random.choice(len(READERS), p=READERS), pool)
         for annotator in random.choice(pool, count, replace=False).tolist():
-            evidence = pulls * clarity * skills[annotator] + shared + random.normal(size=len(pulls))
+            evidence = means * clarity * skills[annotator] + shared + random.normal(size=len(means))
             columns = _chosen(evidence, alone)
             sure = (
-                60 + 20 * evidence[columns] + random.normal(boldness[annotator], 12, len(columns))
+                60
+                + 20 * evidence[columns]
+                + random.normal(confidence_bias[annotator], 12, len(columns))
             )
             confidences = sure.clip(1, 100).round().astype(int).tolist()
             choices = dict(zip(columns, confidences, strict=True))
@@ -91,12 +93,12 @@ def _appeal(cells: Matrix) -> Matrix:
     return np.where(cells == 1, 0, appeal)
 
 
-def _pulls(true: NDArray[np.bool_], appeal: Matrix, random: np.random.Generator) -> Matrix:
-    """The pull of true areas and of the few wrong ones that come to mind; -inf for the rest."""
-    pulls = np.where(true, _TRUE, -np.inf)
-    if lures := min(_LURES, int(np.count_nonzero(appeal))):
-        pulls[random.choice(len(true), lures, replace=False, p=appeal / appeal.sum())] = _WRONG
-    return pulls
+def _mean_evidence(true: NDArray[np.bool_], appeal: Matrix, random: np.random.Generator) -> Matrix:
+    """For true areas and for the few wrong ones that come to mind; -inf for the rest."""
+    means = np.where(true, _TRUE, -np.inf)
+    if count := min(_DISTRACTORS, int(np.count_nonzero(appeal))):
+        means[random.choice(len(true), count, replace=False, p=appeal / appeal.sum())] = _WRONG
+    return means
 
 
 def _chosen(evidence: Matrix, alone: NDArray[np.bool_]) -> list[int]:

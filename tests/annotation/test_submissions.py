@@ -62,7 +62,7 @@ def test_bad_answers_are_refused_and_the_draft_is_kept(db, volunteer):
     bad = [
         *(({HOUSING: value}, "1 to 100") for value in (500, 0, -1, 7.5, "80", True)),
         *(({HOUSING: (80, s)}, "1,000 characters") for s in ([5000, 9000], [-1, 3], [4, 4])),
-        *(({HOUSING: (80, span)}, "pairs") for span in ([1], "ab", [1.0, 2], None)),
+        *(({HOUSING: (80, span)}, "pairs") for span in ([1], [1, 2, 3], "ab", [1.0, 2], None)),
         ({HOUSING: (80, *([0, end] for end in range(1, 502)))}, "at most 500"),
         ({HOUSING: None}, "how sure"),
         ({}, "at least one"),
@@ -79,6 +79,29 @@ def test_bad_answers_are_refused_and_the_draft_is_kept(db, volunteer):
         assert volunteer.client.post(url, body, "application/json").status_code == 400
     assert volunteer.next()["areas"] == [{"area": FAMILY, "confidence": 30, "spans": []}]
     assert not Labels.objects.exists()
+
+
+@pytest.mark.parametrize(
+    "fault, status, cause",
+    [
+        ({"revision": "0"}, 400, "Send back the “revision”"),
+        ({"area_list": None}, 400, "Send back the “area_list”"),
+        ({"version": 0.0}, 400, "Send back the “version”"),
+        *(({"areas": it}, 400, "“areas” must be a list") for it in (None, {}, [None], ["Tax"])),
+        ({"areas": [{"area": "tax"}]}, 400, "Say how sure you are of “Tax”"),
+        ({"areas": [{"area": 7, "confidence": 500}]}, 400, "not on the service's list"),
+        ({"revision": 9, "areas": [{"area": "Tax", "spans": [[0, 9000]]}]}, 409, "corrected"),
+        ({"area_list": 9, "areas": [{"area": "Gone"}]}, 409, "list of areas has changed"),
+    ],
+)
+def test_the_page_and_the_api_refuse_alike(story, volunteer, api_for, fault, status, cause):
+    task = volunteer.next()
+    body = task | {"areas": [{"area": "Tax", "confidence": 50}]} | fault
+    for reply in (
+        volunteer.client.post(f"/annotate/{task['id']}/submit/", body, "application/json"),
+        api_for(volunteer.user).post(f"/api/v1/annotations/{task['id']}/submit/", body),
+    ):
+        assert (reply.status_code, cause in reply.json()["detail"]) == (status, True)
 
 
 def test_nobody_can_touch_anothers_annotation(story, volunteer):
