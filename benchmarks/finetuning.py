@@ -23,7 +23,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from triage.nlp.bert.learner import MAX_GRADIENT_NORM, Learner
-from triage.nlp.bert.network import Network, configuration
+from triage.nlp.bert.model import Network, configuration
 from triage.nlp.bert.settings import Settings
 from triage.nlp.devices import Device, best_device
 from triage.nlp.hub import fetch
@@ -59,10 +59,10 @@ def stock_loop(folder: Path, areas: int, device: Device) -> Update:
             max_length=SETTINGS.max_length,
             return_tensors="pt",
         )
-        wanted = torch.from_numpy(targets).to(device.name)
-        judged = ~wanted.isnan()
+        labels = torch.from_numpy(targets).to(device.name)
+        judged = ~labels.isnan()
         logits = model(**inputs.to(device.name)).logits
-        loss = binary_cross_entropy_with_logits(logits[judged], wanted[judged])
+        loss = binary_cross_entropy_with_logits(logits[judged], labels[judged])
         loss.backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), MAX_GRADIENT_NORM)
         optimiser.step()
@@ -75,7 +75,7 @@ def stock_loop(folder: Path, areas: int, device: Device) -> Update:
 def recipe_loop(folder: Path, areas: int, device: Device) -> Update:
     network = Network(folder, areas, SETTINGS.max_length, device, SETTINGS.dropout)
     learner = Learner(network, SETTINGS)
-    return lambda texts, targets: learner.learn(network.openings(texts), targets)
+    return lambda texts, targets: learner.update(network.truncated(texts), targets)
 
 
 def run_through(update: Update, texts: list[str], targets: np.ndarray) -> float:
@@ -96,14 +96,14 @@ def main() -> None:
     device, folder = best_device(), fetch(arguments.encoder)
     texts, targets = read_posts(arguments.data_folder)
     count = min(arguments.texts or (1280 if device.is_gpu else 64), len(texts))
-    warm_up = 5 * SETTINGS.batch_size if device.is_gpu else 2
+    warmup = 5 * SETTINGS.batch_size if device.is_gpu else 2
     print(f"{arguments.encoder}, {count} texts, {device.description}, torch {torch.__version__}")
 
     speeds = []
     for name, loop in ("Stock float32 loop", stock_loop), ("The bert recipe", recipe_loop):
         torch.manual_seed(0)
         update = loop(folder, targets.shape[1], device)
-        run_through(update, texts[-warm_up:], targets[-warm_up:])
+        run_through(update, texts[-warmup:], targets[-warmup:])
         started, cpu_started = time.perf_counter(), time.process_time()
         loss = run_through(update, texts[:count], targets[:count])
         speeds.append(count / (time.perf_counter() - started))

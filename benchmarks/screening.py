@@ -15,7 +15,7 @@ from service import read_rows
 
 from triage.nlp.evaluation.tiers import wilson
 from triage.nlp.screening import KINDS, Flag, Screen, by_words
-from triage.nlp.screening.sentences import sentences
+from triage.nlp.sentences import sentences
 
 Screener = Callable[[Sequence[str]], list[list[Flag]]]
 

@@ -6,7 +6,8 @@ from django.core.management import call_command
 
 from triage.core.errors import Refused
 from triage.guidance import answer_files
-from triage.nlp.answers import fusion, names
+from triage.nlp import answers
+from triage.nlp.answers import fusion
 from triage.nlp.summaries import PAPER_MODEL
 
 pytestmark = pytest.mark.django_db
@@ -56,7 +57,7 @@ def test_rank_answers_keeps_every_row_and_column_in_order(table, cli):
     assert all(row[-1] == row[3] for row in ranked if row[1] != "Hi?")
 
 
-@pytest.mark.parametrize("method", [names.DEFAULT, "glove-cosine", "ensemble", "multi-feature"])
+@pytest.mark.parametrize("method", [answers.DEFAULT, "glove-cosine", "ensemble", "multi-feature"])
 def test_labels_and_analysis_in_the_file_change_nothing(table, method):
     labelled = table(SEMEVAL, *ROWS)
     bare = table(["Question", " Answer"], *(row[1:3] for row in ROWS), name="test.csv")
@@ -75,7 +76,7 @@ def test_compare_answers_prints_every_method_and_the_interval(table):
     file = table(SEMEVAL, *([*row[:-1], "A short note on the law."] for row in ROWS))
     output = run("compare_answers", file, file, file)
     rows = {line.split(" | ")[0][2:]: line for line in output.splitlines()}
-    assert rows.keys() >= {*names.METHODS, "ensemble --allow-none"}
+    assert rows.keys() >= {*answers.METHODS, "ensemble --allow-none"}
     assert rows["always-no"].endswith("| 0.750 | 0.429 | 0.333 |")
     assert rows["distinctive"].endswith("| 1.000 |")
     assert "Test F1, distinctive minus word2vec-cosine-runner-up" in output
@@ -84,7 +85,7 @@ def test_compare_answers_prints_every_method_and_the_interval(table):
 def test_an_unlabelled_test_file_is_left_out_of_the_table(table):
     file = table(SEMEVAL, *ROWS)
     test = table(["idx", "question", "answer"], *(row[:3] for row in ROWS), name="test.csv")
-    methods = "--method", names.DEFAULT, "--method", names.PAPERS_BEST
+    methods = "--method", answers.DEFAULT, "--method", answers.PAPERS_BEST
     output = run("compare_answers", file, file, test, *methods)
     assert "Test" not in output and "Dev F1, distinctive minus" in output
 

@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 
 from triage.core.errors import ModelError
-from triage.nlp.encoders import Encoder, open_encoder, unit, with_onnx
-from triage.nlp.encoders.cutting import even_cuts, part_starts
+from triage.nlp.encoders import Encoder, even_cuts, open_encoder, part_starts, runners, unit
 from triage.nlp.interface import MemoryCache
 
 SMALL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -37,14 +36,14 @@ def in_full_precision(encoder, chunks):
     import torch
 
     from triage.nlp.devices import Device
-    from triage.nlp.encoders.with_torch import TorchRunner
+    from triage.nlp.encoders.runners import TorchRunner
 
     return TorchRunner(encoder.folder, Device("cpu", torch.float32, ""))(chunks)
 
 
 @pytest.fixture
 def graphs(tmp_path, monkeypatch):
-    monkeypatch.setattr(with_onnx, "user_cache_path", lambda name: tmp_path / "graphs")
+    monkeypatch.setattr(runners, "user_cache_path", lambda name: tmp_path / "graphs")
     return tmp_path / "graphs"
 
 
@@ -116,6 +115,14 @@ def test_the_graph_is_made_once(tmp_path, graphs):
     made = graph.stat().st_ino
     Encoder(name).embed(TEXTS)
     assert [path.stat().st_ino for path in graphs.iterdir()] == [made]
+
+
+@pytest.mark.parametrize(("weights", "graph"), [(0o644, 0o644), (0o600, 0o600), (0o777, 0o644)])
+def test_the_graph_is_as_readable_as_its_weights(tmp_path, graphs, weights, graph):
+    name = tiny_encoder(tmp_path, "bert")
+    (tmp_path / "model.safetensors").chmod(weights)
+    Encoder(name).embed(TEXTS)
+    assert [path.stat().st_mode & 0o777 for path in graphs.iterdir()] == [graph]
 
 
 def test_it_runs_where_the_graph_cannot_be_kept(tmp_path, graphs):

@@ -1,5 +1,5 @@
 import pytest
-from huggingface_hub import constants
+from huggingface_hub import constants, snapshot_download
 
 from triage.core.errors import ModelError
 from triage.nlp.hub import fetch
@@ -9,11 +9,16 @@ SMALL = "sentence-transformers/all-MiniLM-L6-v2"
 
 def test_a_downloaded_model_is_found_without_the_network(monkeypatch):
     folder = fetch(SMALL)
-    calls = []
-    monkeypatch.setattr("triage.nlp.hub._download", calls.append)
+    offline = []
+
+    def watched(*arguments, **options):
+        offline.append(options.get("local_files_only"))
+        return snapshot_download(*arguments, **options)
+
+    monkeypatch.setattr("triage.nlp.hub.snapshot_download", watched)
     assert fetch(SMALL) == fetch(str(folder)) == folder
     assert (folder / "tokenizer.json").is_file()
-    assert not calls
+    assert offline == [True]
 
 
 def test_a_folder_of_pickled_weights_is_refused(tmp_path):

@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 
 from triage.nlp.encoders import open_encoder
 from triage.nlp.screening import DEFAULT_ENCODER, DEFAULT_SHORTLISTER, KINDS, Screen, by_words
-from triage.nlp.screening.sentences import sentences, windows
-from triage.nlp.screening.training import read_examples, vectors_file
+from triage.nlp.screening.semantic import read_examples, vectors_file
 
 seeded = settings(derandomize=True, max_examples=100, deadline=None, database=None)
 DEBT = (
@@ -172,28 +171,6 @@ def test_wording_and_deadlines_load_no_model_library():
         "sys.exit(bool({'numpy', 'torch', 'tokenizers', 'django'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
-
-
-def test_sentences_survive_short_forms_and_wrapped_lines():
-    text = "Mr. Lee came on Feb. 3 for $3.50. he left\nearly!Then what?\n\n- A list"
-    assert [text[start:end] for start, end in sentences(text)] == [
-        "Mr. Lee came on Feb. 3 for $3.50.",
-        "he left\nearly!",
-        "Then what?",
-        "- A list",
-    ]
-
-
-@seeded
-@given(st.integers(1, 200), st.integers(2, 30), st.data())
-def test_windows_keep_every_run_of_words_that_fits_their_overlap(count, size, data):
-    overlap = data.draw(st.integers(0, size - 1))
-    text = " ".join(map(str, range(count)))
-    runs = [set(text[a:b].split()) for a, b in windows(text, (0, len(text)), size, overlap)]
-    assert max(map(len, runs)) <= size
-    for first in range(count):
-        wanted = set(map(str, range(first, min(count, first + overlap + 1))))
-        assert any(wanted <= run for run in runs)
 
 
 @seeded

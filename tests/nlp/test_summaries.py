@@ -4,8 +4,7 @@ from hypothesis import strategies as st
 
 from triage.core.errors import ModelError
 from triage.nlp.interface import MemoryCache
-from triage.nlp.summaries import PAPER_MODEL, Summariser, faithful_sentences
-from triage.nlp.summaries.writer import Writer, open_writer
+from triage.nlp.summaries import PAPER_MODEL, Seq2Seq, Summariser, faithful_sentences, open_seq2seq
 
 STORY = (
     "My landlord, John Okafor, kept my $1,200 bond. His agent Mary Lee rang on the 3rd of March. "
@@ -94,7 +93,7 @@ def test_a_short_story_needs_no_summary_and_no_model():
     ],
 )
 def test_staff_see_no_invented_or_unfinished_sentence(monkeypatch, draft, shown, copies):
-    monkeypatch.setattr(Writer, "write", lambda *_: [draft])
+    monkeypatch.setattr(Seq2Seq, "generate", lambda *_: [draft])
     assert Summariser(PAPER_MODEL).for_staff(" ".join([LONG] * copies)) == shown
 
 
@@ -105,7 +104,7 @@ def test_the_papers_levels_read_everything_in_segments_of_1000_and_then_300(monk
         lengths.append([len(self.tokenizer.tokenize(segment)) for segment in segments])
         return ["rent " * 150 for _ in segments]
 
-    monkeypatch.setattr(Writer, "write", write)
+    monkeypatch.setattr(Seq2Seq, "generate", write)
     [summary] = Summariser(PAPER_MODEL).segmentwise(["house " * 2500])
     assert lengths == [[1000, 1000, 500], [300, 150]]
     assert summary.split() == ["rent"] * 300
@@ -115,10 +114,10 @@ def test_summaries_keep_their_order_and_are_written_once(monkeypatch):
     cache, summariser = MemoryCache(), Summariser(PAPER_MODEL)
     first, empty, again = summariser.segmentwise([STORY, " ", STORY], cache)
     assert first == again and 0 < len(first) < len(STORY) and empty == ""
-    monkeypatch.delattr(Writer, "write")
+    monkeypatch.delattr(Seq2Seq, "generate")
     assert summariser.segmentwise([STORY], cache) == [first]
 
 
 def test_a_model_that_cannot_write_is_refused():
     with pytest.raises(ModelError, match="not a summarising model"):
-        open_writer("sentence-transformers/all-MiniLM-L6-v2")
+        open_seq2seq("sentence-transformers/all-MiniLM-L6-v2")

@@ -5,16 +5,16 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from triage.nlp.interface import Matrix, Model
-from triage.nlp.screening.sentences import Span, sentences, windows
+from triage.nlp.sentences import Span, sentences, windows
 
 # The evidence for an area is at most this share of the text, or else one passage.
-SHARE = 1 / 3
-MOST_PASSAGES = 5
+_MAX_SHARE = 1 / 3
+_MAX_PASSAGES = 5
 # A further passage is shown only if it scores at least this share of the best one.
-_NEARLY = 0.5
-_LONGEST = 30
+_MIN_RELATIVE_SCORE = 0.5
+_WINDOW_WORDS = 30
 # A longer text is read in larger passages, so that the number of model calls stays bounded.
-_MOST_PIECES = 60
+_MAX_PIECES = 60
 
 
 def passages(model: Model, text: str, columns: Sequence[int]) -> dict[int, list[Span]]:
@@ -27,7 +27,7 @@ def passages(model: Model, text: str, columns: Sequence[int]) -> dict[int, list[
     if len(pieces) < 2 or not columns:
         return {column: list(pieces) for column in columns}
     alone = model.predict([text[start:end] for start, end in pieces])
-    return {column: _best(pieces, alone[:, column], SHARE * len(text)) for column in columns}
+    return {column: _best(pieces, alone[:, column], _MAX_SHARE * len(text)) for column in columns}
 
 
 def overlap(passages: Iterable[Span], spans: Iterable[Span]) -> float:
@@ -37,16 +37,18 @@ def overlap(passages: Iterable[Span], spans: Iterable[Span]) -> float:
 
 
 def _pieces(text: str) -> list[Span]:
-    spans = [window for span in sentences(text) for window in windows(text, span, _LONGEST)]
-    step = -(-len(spans) // _MOST_PIECES) or 1
+    spans = [window for span in sentences(text) for window in windows(text, span, _WINDOW_WORDS)]
+    step = -(-len(spans) // _MAX_PIECES) or 1
     return [(spans[n][0], spans[n : n + step][-1][1]) for n in range(0, len(spans), step)]
 
 
 def _best(pieces: Sequence[Span], scores: Matrix, room: float) -> list[Span]:
     chosen: list[Span] = []
-    for index in np.argsort(-scores, kind="stable")[:MOST_PASSAGES]:
+    for index in np.argsort(-scores, kind="stable")[:_MAX_PASSAGES]:
         start, end = pieces[index]
-        if not chosen or (end - start <= room and scores[index] >= _NEARLY * scores.max()):
+        if not chosen or (
+            end - start <= room and scores[index] >= _MIN_RELATIVE_SCORE * scores.max()
+        ):
             chosen.append((start, end))
             room -= end - start
     return sorted(chosen)

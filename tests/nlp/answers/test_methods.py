@@ -6,8 +6,7 @@ import pytest
 from triage.core.errors import ModelError
 from triage.nlp.answers import ensemble, fusion, word_vectors
 from triage.nlp.answers.candidates import Candidates
-from triage.nlp.answers.materials import Materials
-from triage.nlp.answers.methods import PickOne, allowing_none, prepare, similarity
+from triage.nlp.answers.methods import FeatureStore, PickOne, allowing_none, prepare, similarity
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 QUESTION = "My landlord is keeping my deposit. How do I get it back?"
@@ -21,7 +20,7 @@ ANSWERS = [
 
 def rank(questions, answers, explanations=None):
     rows = Candidates(questions, answers, explanations or [""] * len(answers))
-    return prepare("distinctive", Materials([rows], ENCODER))(rows)
+    return prepare("distinctive", FeatureStore([rows], ENCODER))(rows)
 
 
 def test_the_default_picks_the_right_answer_whatever_else_is_in_the_file():

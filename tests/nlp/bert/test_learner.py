@@ -3,7 +3,7 @@ import pytest
 import torch
 
 from triage.nlp.bert.learner import Learner, plan_steps
-from triage.nlp.bert.network import Network, padded_length
+from triage.nlp.bert.model import Network, padded_length
 from triage.nlp.bert.settings import Settings
 from triage.nlp.devices import Device
 
@@ -17,7 +17,7 @@ def make_learner(encoder, dtype=torch.float32):
 
 
 def gradients_of_one_batch(learner):
-    learner.learn(learner.network.openings(TEXTS), TARGETS)
+    learner.update(learner.network.truncated(TEXTS), TARGETS)
     # After one update, Adam's first moment is a fixed share of the gradient.
     return torch.cat([state["exp_avg"].ravel() for state in learner.optimiser.state.values()])
 
@@ -25,16 +25,16 @@ def gradients_of_one_batch(learner):
 def test_the_loss_is_cross_entropy_over_judged_cells_with_soft_targets(encoder):
     learner = make_learner(encoder)
     learner.step_tokens = 64
-    tokens = learner.network.openings(TEXTS)
+    tokens = learner.network.truncated(TEXTS)
     p = torch.cat([learner.network([text]) for text in tokens]).sigmoid().detach().numpy()
     expected = -np.nanmean(TARGETS * np.log(p) + (1 - TARGETS) * np.log(1 - p))
-    assert learner.measure(tokens, TARGETS) == pytest.approx(expected, rel=1e-5)
+    assert learner.evaluate(tokens, TARGETS) == pytest.approx(expected, rel=1e-5)
 
 
 def test_an_area_that_a_batch_did_not_judge_learns_nothing_from_it(encoder):
     learner = make_learner(encoder)
     before = learner.network.head.weight.detach().clone()
-    learner.learn(learner.network.openings(TEXTS), TARGETS * [1, np.nan])
+    learner.update(learner.network.truncated(TEXTS), TARGETS * [1, np.nan])
     assert (learner.network.head.weight != before).any(dim=1).tolist() == [True, False]
 
 

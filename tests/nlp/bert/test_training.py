@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 
 import numpy as np
@@ -7,11 +8,11 @@ import torch
 
 from triage.core.errors import ModelError
 from triage.nlp import recipes
-from triage.nlp.bert import checkpoints, history
-from triage.nlp.bert.network import Network
+from triage.nlp.bert import checkpoints, training
+from triage.nlp.bert.model import Network
 from triage.nlp.bert.settings import Settings
-from triage.nlp.bert.split import split
-from triage.nlp.interface import AreaSpec, Workspace
+from triage.nlp.bert.training import split
+from triage.nlp.interface import AreaSpec, TrainingData, Workspace
 
 QUICK = {"epochs": 3, "batch_size": 16, "max_length": 32, "head_learning_rate": 0.01}
 NEW_STORIES = ["The landlord wants more rent", "I was fired by my employer"]
@@ -112,7 +113,7 @@ def test_resuming_equals_an_uninterrupted_run(
     train, trained, tmp_path, monkeypatch, every, resumed_at
 ):
     with monkeypatch.context() as patch, pytest.raises(Cancelled):
-        patch.setattr(history, "REPORT_SECONDS", 0)
+        patch.setattr(training, "REPORT_SECONDS", 0)
         patch.setattr(checkpoints, "WITHIN_EPOCH_SECONDS", every)
         train(workspace=Workspace(progress=cancel_at(4), checkpoints=tmp_path))
     resumed = train(workspace=Workspace(checkpoints=tmp_path))
@@ -137,6 +138,16 @@ def test_only_a_sound_checkpoint_of_the_same_data_and_settings_is_used(train, ma
     assert resumed_at(dropout=0) == 0
 
 
+def test_a_checkpoint_is_synced_and_replaces_what_a_killed_run_left(train, tmp_path, monkeypatch):
+    synced = []
+    monkeypatch.setattr(os, "fsync", lambda file: synced.append(os.fstat(file).st_ino))
+    (tmp_path / "tmpkilled.partial").write_bytes(b"cut short")
+    train(workspace=Workspace(checkpoints=tmp_path), epochs=1, batch_size=64)
+    (checkpoint,) = tmp_path.iterdir()
+    assert checkpoint.name == checkpoints.FILE
+    assert checkpoint.stat().st_ino in synced
+
+
 def test_too_little_memory_for_one_text_is_a_clear_error(train, monkeypatch):
     def no_room(self, windows):
         raise torch.OutOfMemoryError
@@ -155,3 +166,44 @@ def test_a_broken_encoder_folder_is_a_clear_error(train, encoder, tmp_path, file
     (tmp_path / "config.json").touch()
     with pytest.raises(ModelError, match=message):
         train(encoder=str(tmp_path))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_tenth_is_set_aside_with_its_duplicates(make_data, seed):
+    data = make_data()
+    data.texts = data.texts + [text.upper() + "!" for text in data.texts]
+    data.targets = np.vstack([data.targets, data.targets])
+    sides = split(data, Settings(seed=seed))
+    assert (len(sides.training), len(sides.validation)) == (86, 10)
+    assert not set(sides.training % 48) & set(sides.validation % 48)
+
+
+def test_validation_targets_replace_only_the_validation_rows(make_data):
+    data = make_data()
+    data.validation_targets, data.targets = data.targets, data.targets / 2
+    sides = split(data, Settings())
+    assert set(sides.targets[sides.training].ravel()) == {0, 0.5}
+    assert set(sides.targets[sides.validation].ravel()) == {0, 1}
+    assert data.targets.max() == 0.5
+
+
+def test_texts_that_nobody_judged_are_on_neither_side(make_data):
+    data = make_data()
+    data.targets[::2] = np.nan
+    sides = split(data, Settings())
+    assert sorted([*sides.training, *sides.validation]) == list(range(1, 48, 2))
+
+
+@pytest.mark.parametrize("texts", [0, 19])
+def test_too_few_labels_points_to_the_fast_recipe(make_data, texts):
+    data = make_data()
+    few = TrainingData(data.areas, data.texts[:texts], data.targets[:texts])
+    with pytest.raises(ModelError, match=f"there are {texts}. The fast recipe"):
+        split(few, Settings())
+
+
+def test_labels_that_never_say_no_are_refused(make_data):
+    data = make_data()
+    data.targets[data.targets == 0] = np.nan
+    with pytest.raises(ModelError, match="both yes and no"):
+        split(data, Settings())

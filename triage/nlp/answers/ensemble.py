@@ -18,13 +18,15 @@ _PENALTIES = (1, 0.1, 0.03, 0.01, 0.003, 0.001)
 class Ensemble:
     """`weights` has one for each measure, and then the score of "none of these"."""
 
-    centre: Matrix
+    mean: Matrix
     scale: Matrix
     weights: Matrix
 
     def probabilities(self, candidates: Candidates, measures: Matrix) -> Matrix:
-        """Each row's chance of being its question's right answer."""
-        return np.exp(_Choices(candidates, measures, self).log_chances(self.weights)[0])
+        """Each row's probability of being its question's right answer."""
+        return np.exp(
+            _ConditionalLogit(candidates, measures, self).log_probabilities(self.weights)[0]
+        )
 
 
 def fit(
@@ -35,23 +37,26 @@ def fit(
     # What never differs between a question's candidates is left out, not magnified.
     scale = np.where(spread.std(axis=0) > 1e-6, spread.std(axis=0), np.inf)
     start = Ensemble(train_measures.mean(axis=0), scale, np.zeros(scale.size + 1))
-    learning, checking = _Choices(train, train_measures, start), _Choices(dev, dev_measures, start)
+    training, validation = (
+        _ConditionalLogit(train, train_measures, start),
+        _ConditionalLogit(dev, dev_measures, start),
+    )
     fits = [
-        minimize(learning.loss, start.weights, args=(penalty,), jac=True, method="L-BFGS-B").x
+        minimize(training.loss, start.weights, args=(penalty,), jac=True, method="L-BFGS-B").x
         for penalty in _PENALTIES
     ]
-    return Ensemble(start.centre, scale, min(fits, key=lambda w: checking.loss(w, 0)[0]))
+    return Ensemble(start.mean, scale, min(fits, key=lambda w: validation.loss(w, 0)[0]))
 
 
-class _Choices:
+class _ConditionalLogit:
     def __init__(self, candidates: Candidates, measures: Matrix, model: Ensemble) -> None:
         self.candidates, self.count = candidates, len(candidates.groups)
-        self.inputs = ((measures - model.centre) / model.scale).reshape(len(candidates), -1)
+        self.inputs = ((measures - model.mean) / model.scale).reshape(len(candidates), -1)
         self.group = np.zeros(len(candidates), dtype=np.intp)
         for number, rows in enumerate(candidates.groups):
             self.group[rows] = number
 
-    def log_chances(self, weights: Matrix) -> tuple[Matrix, Matrix]:
+    def log_probabilities(self, weights: Matrix) -> tuple[Matrix, Matrix]:
         """Of each row, and of "none of these" for each question."""
         scores, totals = self.inputs @ weights[:-1], np.full(self.count, weights[-1])
         np.logaddexp.at(totals, self.group, scores)
@@ -61,9 +66,11 @@ class _Choices:
         """Cross-entropy and its gradient. Several right answers share their question's weight."""
         truth = self.candidates.truth
         right = np.bincount(self.group, weights=truth)
-        wanted, wanted_none = truth / np.maximum(right, 1)[self.group], right == 0
-        rows, none = self.log_chances(weights)
-        loss = -(wanted @ rows + wanted_none @ none) / self.count
-        slopes = (np.exp(rows) - wanted) @ self.inputs / self.count + 2 * penalty * weights[:-1]
-        slope_none = (np.exp(none) - wanted_none).mean()
-        return float(loss + penalty * weights[:-1] @ weights[:-1]), np.append(slopes, slope_none)
+        targets, targets_none = truth / np.maximum(right, 1)[self.group], right == 0
+        rows, none = self.log_probabilities(weights)
+        loss = -(targets @ rows + targets_none @ none) / self.count
+        gradient = (np.exp(rows) - targets) @ self.inputs / self.count + 2 * penalty * weights[:-1]
+        gradient_none = (np.exp(none) - targets_none).mean()
+        return float(loss + penalty * weights[:-1] @ weights[:-1]), np.append(
+            gradient, gradient_none
+        )

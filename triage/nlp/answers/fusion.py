@@ -5,12 +5,12 @@ import torch
 from torch import Tensor, nn
 
 from triage.core.progress import Progress, silent
-from triage.nlp.answers.candidates import Flags
+from triage.nlp.answers.candidates import Mask
 from triage.nlp.devices import best_device
 from triage.nlp.interface import Matrix
 
 EPOCHS = 15
-_BATCH, _RATE = 32, 0.001
+_BATCH, _LEARNING_RATE = 32, 0.001
 _FEATURES = 100
 _FILTERS, _DENSE = 32, 128
 
@@ -76,13 +76,13 @@ class Classifier(nn.Module):
         return np.asarray(self.logits(embeddings).cpu().double().sigmoid().numpy())
 
 
-def fit(embeddings: Matrix, truth: Flags, levels: int, progress: Progress = silent) -> Classifier:
+def fit(embeddings: Matrix, truth: Mask, levels: int, progress: Progress = silent) -> Classifier:
     """`embeddings` is shaped (rows, 3, width)."""
     torch.manual_seed(0)
     device = best_device().name
     model = Classifier(embeddings.shape[2], levels).to(device)
     inputs, targets = (torch.tensor(a, dtype=torch.float32).to(device) for a in (embeddings, truth))
-    optimiser = torch.optim.Adam(model.parameters(), lr=_RATE, fused=True)
+    optimiser = torch.optim.Adam(model.parameters(), lr=_LEARNING_RATE, fused=True)
     # Adam's averages for idle units decay into denormal numbers, which a CPU is very slow with.
     torch.set_flush_denormal(True)
     try:

@@ -7,12 +7,11 @@ import numpy as np
 
 from triage.core.progress import Progress, silent
 from triage.nlp.encoders import Encoder, unit
-from triage.nlp.fast.features import meanings_of
 from triage.nlp.interface import EmbeddingCache, Matrix
 
 DEFAULT_ENCODER = "sentence-transformers/all-mpnet-base-v2"
 # The lowest similarity at which an entry is worth a look, chosen with the default encoder.
-FITS = 0.35
+MIN_SIMILARITY = 0.35
 
 
 @dataclass(frozen=True)
@@ -47,17 +46,19 @@ class Library:
             for text in (entry.question, entry.answer, entry.explanation)
             if text.strip()
         ]
-        embedded = encoder.embed_compactly([text for _, text in parts], cache, progress)
+        vectors = encoder.embed_whole([text for _, text in parts], cache, progress)
         sums = np.zeros((len(entries), encoder.width), dtype=np.float32)
-        for (position, _), vector in zip(parts, meanings_of(embedded, encoder.width), strict=True):
+        for (position, _), vector in zip(parts, vectors, strict=True):
             sums[position] += vector
         self.vectors = unit(sums)
 
-    def rank(self, request: Matrix, limit: int = 5, fits: float = FITS) -> list[Match]:
+    def rank(
+        self, request: Matrix, limit: int = 5, threshold: float = MIN_SIMILARITY
+    ) -> list[Match]:
         """The entries that fit, best first. An empty list means that none fits.
 
         `request` is one text's result from the `embed` of the library's encoder.
         """
         scores = self.vectors @ request[0]
         best = np.argsort(-scores, kind="stable")[:limit]
-        return [Match(int(at), float(scores[at])) for at in best if scores[at] >= fits]
+        return [Match(int(at), float(scores[at])) for at in best if scores[at] >= threshold]

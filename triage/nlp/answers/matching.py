@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from triage.core.progress import Progress, silent
 from triage.nlp.answers.candidates import Candidates
-from triage.nlp.encoders import Encoder, unit
+from triage.nlp.encoders import Encoder, encodable, unit
 from triage.nlp.interface import Matrix
 
 # Five measures under each of five weightings of tokens, and three that use no weights.
@@ -25,11 +25,11 @@ _BLOCK = 512
 
 @dataclass(frozen=True)
 class Tokens:
-    """A text's token ids, their vectors in context, and how rare each is in general."""
+    """A text's token ids, their vectors in context, and an IDF for each, estimated from its id."""
 
     ids: NDArray[np.int_]
     states: Matrix
-    rarity: Matrix
+    idf: Matrix
 
 
 class Matcher:
@@ -56,7 +56,7 @@ class Matcher:
 
     def read(self, text: str) -> Tokens:
         tokenizer = self.encoder.tokenizer
-        first, *ids, last = tokenizer.encode(text.encode(errors="replace").decode()).ids
+        first, *ids, last = tokenizer.encode(encodable(text)).ids
         ids = ids or [last]
         chunks = self.encoder.runner(self.encoder.chunks([first, *ids, last]))
         # A vocabulary lists its symbols and then its words, commonest first.
@@ -75,26 +75,31 @@ def compare(context: Tokens, answers: Sequence[Tokens]) -> Matrix:
     directions = unit(context.states)
     covered, supported = zip(*(_best_matches(directions, a) for a in answers), strict=True)
     coverage = np.array(covered)
-    leads = _leads(coverage)
-    holders = Counter(token for answer in answers for token in set(answer.ids.tolist()))
+    margins = _margins(coverage)
+    frequencies = Counter(token for answer in answers for token in set(answer.ids.tolist()))
     means = np.array([answer.states.mean(axis=0) for answer in answers])
-    topic = means.mean(axis=0)
-    asking = _weightings(context, holders, towards_end=True)
-    asked = asking @ context.states
+    centroid = means.mean(axis=0)
+    context_weights = _weightings(context, frequencies, towards_end=True)
+    context_means = context_weights @ context.states
     rows = []
     for at, answer in enumerate(answers):
-        saying = _weightings(answer, holders, towards_end=False)
-        said = saying @ answer.states
+        answer_weights = _weightings(answer, frequencies, towards_end=False)
+        answer_means = answer_weights @ answer.states
         weighted = [
-            asking @ leads[at],
-            asking @ coverage[at],
-            saying @ supported[at],
-            _cosines(asked, said),
-            _cosines(asked - topic / 2, said - topic / 2),
+            context_weights @ margins[at],
+            context_weights @ coverage[at],
+            answer_weights @ supported[at],
+            cosines(context_means, answer_means),
+            cosines(context_means - centroid / 2, answer_means - centroid / 2),
         ]
         plain = [np.log(len(answer.ids)), np.isin(answer.ids, context.ids).mean()]
-        rows.append(np.concatenate([*weighted, plain, _cosines(means[at][None], topic[None])]))
+        rows.append(np.concatenate([*weighted, plain, cosines(means[at][None], centroid[None])]))
     return np.array(rows)
+
+
+def cosines(left: Matrix, right: Matrix) -> Matrix:
+    """Of each pair of rows. A row of zeros gives 0, where scikit-learn's paired form gives 0.5."""
+    return np.asarray((unit(left) * unit(right)).sum(axis=1))
 
 
 def _texts(candidates: Candidates, rows: NDArray[np.intp]) -> tuple[list[str], list[str]]:
@@ -110,13 +115,13 @@ def _best_matches(directions: Matrix, answer: Tokens) -> tuple[Matrix, Matrix]:
     """The best cosine for each token of the context, and for each token of the answer."""
     covered, supported = np.zeros(len(directions)), []
     for start in range(0, len(answer.ids), _BLOCK):
-        cosines = directions @ unit(answer.states[start : start + _BLOCK]).T
-        covered = np.maximum(covered, cosines.max(axis=1))
-        supported.append(cosines.max(axis=0))
+        similarities = directions @ unit(answer.states[start : start + _BLOCK]).T
+        covered = np.maximum(covered, similarities.max(axis=1))
+        supported.append(similarities.max(axis=0))
     return covered, np.concatenate(supported)
 
 
-def _leads(coverage: Matrix) -> Matrix:
+def _margins(coverage: Matrix) -> Matrix:
     """By how much each answer matches each token better than the third-best answer does.
 
     Measured from the second-best, two wordings of the right answer would cancel each other out.
@@ -125,15 +130,11 @@ def _leads(coverage: Matrix) -> Matrix:
     return np.asarray(np.maximum(coverage - rival, 0))
 
 
-def _weightings(tokens: Tokens, holders: Counter[int], towards_end: bool) -> Matrix:
+def _weightings(tokens: Tokens, frequencies: Counter[int], towards_end: bool) -> Matrix:
     """Rows that sum to 1. Tokens count more if rare, in few answers, or where a question ends."""
     count = len(tokens.ids)
-    scarce = 1 / np.array([holders[token] or 1 for token in tokens.ids.tolist()])
-    late = np.linspace(0.25, 1, count) if towards_end else 1
-    telling = tokens.rarity * scarce
-    weights = np.array([telling * late, telling, tokens.rarity, scarce, np.ones(count)])
+    local_idf = 1 / np.array([frequencies[token] or 1 for token in tokens.ids.tolist()])
+    position = np.linspace(0.25, 1, count) if towards_end else 1
+    combined = tokens.idf * local_idf
+    weights = np.array([combined * position, combined, tokens.idf, local_idf, np.ones(count)])
     return np.asarray(weights / weights.sum(axis=1, keepdims=True), dtype=np.float32)
-
-
-def _cosines(left: Matrix, right: Matrix) -> Matrix:
-    return np.asarray((unit(left) * unit(right)).sum(axis=1))

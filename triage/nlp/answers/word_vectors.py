@@ -10,9 +10,9 @@ from scipy.sparse import coo_array
 from triage.core.errors import ModelError
 from triage.nlp.interface import Matrix
 
-SIZE = 5
+DIMENSIONS = 5
 _WORD2VEC_WINDOW = 7
-_GLOVE_WINDOW, _GLOVE_EPOCHS, _GLOVE_RATE = 10, 30, 0.05
+_GLOVE_WINDOW, _GLOVE_EPOCHS, _GLOVE_LEARNING_RATE = 10, 30, 0.05
 _GLOVE_BATCH = 4096
 
 
@@ -23,7 +23,7 @@ def words(text: str) -> list[str]:
 def averaged(vectors: Mapping[str, Matrix], texts: Sequence[str]) -> Matrix:
     """The mean vector of each text's words, and zeros for a text with none."""
     means = {
-        text: np.mean([vectors[word] for word in words(text)] or [np.zeros(SIZE)], axis=0)
+        text: np.mean([vectors[word] for word in words(text)] or [np.zeros(DIMENSIONS)], axis=0)
         for text in set(texts)
     }
     return np.array([means[text] for text in texts])
@@ -41,7 +41,12 @@ def word2vec() -> Callable[[Sequence[list[str]]], dict[str, Matrix]]:
     def learn(sentences: Sequence[list[str]]) -> dict[str, Matrix]:
         # With several workers, the same seed would give different vectors.
         model = Word2Vec(
-            sentences, vector_size=SIZE, window=_WORD2VEC_WINDOW, min_count=1, workers=1, seed=0
+            sentences,
+            vector_size=DIMENSIONS,
+            window=_WORD2VEC_WINDOW,
+            min_count=1,
+            workers=1,
+            seed=0,
         )
         return dict(zip(model.wv.index_to_key, model.wv.vectors, strict=True))
 
@@ -56,19 +61,21 @@ def glove(sentences: Sequence[list[str]]) -> dict[str, Matrix]:
     weights = np.minimum(1, (pairs.data / 100) ** 0.75).astype(np.float32)
     random = np.random.default_rng(0)
     # A column for each word. The last row holds the biases.
-    table = (random.random((SIZE + 1, len(vocabulary)), dtype=np.float32) - 0.5) / SIZE
+    table = (random.random((DIMENSIONS + 1, len(vocabulary)), dtype=np.float32) - 0.5) / DIMENSIONS
     squares = np.ones_like(table)
     for _ in range(_GLOVE_EPOCHS):
         for batch in np.array_split(random.permutation(pairs.nnz), pairs.nnz // _GLOVE_BATCH + 1):
             ids = np.stack([pairs.row[batch], pairs.col[batch]])
             both = table.take(ids, axis=1)
-            fitted = both[:SIZE].prod(axis=1).sum(axis=0) + both[SIZE].sum(axis=0)
-            both[SIZE] = 1
-            slopes = both[:, ::-1] * (weights[batch] * (fitted - targets[batch]))
-            step = np.array([np.bincount(ids.ravel(), s.ravel(), len(vocabulary)) for s in slopes])
+            fitted = both[:DIMENSIONS].prod(axis=1).sum(axis=0) + both[DIMENSIONS].sum(axis=0)
+            both[DIMENSIONS] = 1
+            gradients = both[:, ::-1] * (weights[batch] * (fitted - targets[batch]))
+            step = np.array(
+                [np.bincount(ids.ravel(), s.ravel(), len(vocabulary)) for s in gradients]
+            )
             squares += step**2
-            table -= _GLOVE_RATE * step / np.sqrt(squares)
-    return dict(zip(vocabulary, table[:SIZE].T, strict=True))
+            table -= _GLOVE_LEARNING_RATE * step / np.sqrt(squares)
+    return dict(zip(vocabulary, table[:DIMENSIONS].T, strict=True))
 
 
 def cooccurrences(sentences: Sequence[list[str]], vocabulary: Sequence[str]) -> coo_array:

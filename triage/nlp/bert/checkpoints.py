@@ -4,15 +4,16 @@ import json
 import os
 import time
 from collections import defaultdict
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor
 
-from triage.nlp.bert.history import History
+from triage.core.files import atomic_write
 from triage.nlp.bert.learner import Learner
+from triage.nlp.bert.settings import Settings
 
 Weights = dict[str, Tensor]
 
@@ -21,6 +22,30 @@ WITHIN_EPOCH_SECONDS = 180.0
 # An epoch's end is skipped only while the work at risk is small beside the cost of a write.
 EPOCH_END_SECONDS = 30.0
 WORK_PER_WRITE = 10
+
+
+@dataclass
+class History:
+    """`losses` has an entry per finished epoch. `batch` and `loss_sum` are of the one under way."""
+
+    losses: list[dict[str, float]] = field(default_factory=list)
+    batch: int = 0
+    loss_sum: float = 0
+
+    @property
+    def best_epoch(self) -> int:
+        """The epoch with the lowest validation loss, counting from 1, or 0 before the first."""
+        best = min(self.losses, key=lambda entry: entry["validation"], default={"epoch": 0})
+        return int(best["epoch"])
+
+    def end_epoch(self, validation: float) -> None:
+        epoch, train = len(self.losses) + 1, self.loss_sum / self.batch
+        self.losses.append({"epoch": epoch, "train": train, "validation": validation})
+        self.batch, self.loss_sum = 0, 0
+
+    def last_epoch(self, settings: Settings) -> int:
+        """Where the run stops if the validation loss never improves again."""
+        return min(settings.epochs, max(self.best_epoch, 1) + settings.patience)
 
 
 class Checkpoints:
@@ -53,11 +78,14 @@ class Checkpoints:
             "scaler": json.dumps(learner.scaler.state_dict()),
         }
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        partial = self.path.with_suffix(".partial")
-        save_file(tensors, partial, metadata)
-        with partial.open("r+b") as file:
-            os.fsync(file)
-        partial.replace(self.path)
+        # A killed run may have left a checkpoint, of a gigabyte or more, under a temporary name.
+        for leftover in self.path.parent.glob("tmp*.partial"):
+            leftover.unlink(missing_ok=True)
+        with atomic_write(self.path) as file:
+            # Writing by name saves a copy in memory, but puts a new file there to be synced.
+            save_file(tensors, file.name, metadata)
+            with Path(file.name).open("r+b") as written:
+                os.fsync(written.fileno())
         self.written_at = time.monotonic()
         self.write_seconds = self.written_at - started
 

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from triage.nlp.bert.network import Network, Tokens, padded_length
+from triage.nlp.bert.model import Network, Tokens, padded_length
 from triage.nlp.bert.settings import Settings
 from triage.nlp.interface import Matrix
 
@@ -42,12 +42,12 @@ class Learner:
         self.optimiser = torch.optim.AdamW(groups, weight_decay=0, fused=True)
         self.scaler = torch.amp.GradScaler(device.name, enabled=device.dtype == torch.float16)
 
-    def learn(self, texts: Sequence[Tokens], targets: Matrix, warmth: float = 1) -> Tensor:
-        """Update once, at `warmth` times the learning rates. The loss stays on the device."""
+    def update(self, texts: Sequence[Tokens], targets: Matrix, warmup: float = 1) -> Tensor:
+        """Update once, at `warmup` times the learning rates. The loss stays on the device."""
         self.network.train()
         loss = self._loss_within_memory(texts, targets)
         for group, rate in zip(self.optimiser.param_groups, self.rates, strict=True):
-            group["lr"] = rate * warmth
+            group["lr"] = rate * warmup
         self.scaler.unscale_(self.optimiser)
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), MAX_GRADIENT_NORM)
         self.scaler.step(self.optimiser)
@@ -56,7 +56,7 @@ class Learner:
         return loss
 
     @torch.no_grad()
-    def measure(self, texts: Sequence[Tokens], targets: Matrix) -> float:
+    def evaluate(self, texts: Sequence[Tokens], targets: Matrix) -> float:
         """The loss, without learning."""
         self.network.eval()
         return self._loss_within_memory(texts, targets).item()
@@ -82,9 +82,9 @@ class Learner:
         cells = np.stack([np.nan_to_num(targets), judged / judged.sum()]).astype(np.float32)
         losses = []
         for rows in steps:
-            wanted, weights = self.network.tensor(np.ascontiguousarray(cells[:, rows]))
+            labels, weights = self.network.tensor(np.ascontiguousarray(cells[:, rows]))
             logits = self.network([texts[row] for row in rows])
-            loss = binary_cross_entropy_with_logits(logits, wanted, weights, reduction="sum")
+            loss = binary_cross_entropy_with_logits(logits, labels, weights, reduction="sum")
             if self.network.training:
                 self.scaler.scale(loss).backward()
             losses.append(loss.detach())

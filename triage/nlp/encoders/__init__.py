@@ -2,12 +2,14 @@
 
 import hashlib
 import json
+import re
 import shutil
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import islice, pairwise
+from math import ceil
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,25 +18,23 @@ from tokenizers import Tokenizer
 from triage.core.errors import ModelError
 from triage.core.progress import Progress, silent
 from triage.nlp.devices import best_device
-from triage.nlp.encoders import with_onnx
-from triage.nlp.encoders.cutting import even_cuts, part_starts
+from triage.nlp.encoders.runners import OnnxRunner, TorchRunner, has_onnx_graph
 from triage.nlp.hub import fetch
 from triage.nlp.interface import EmbeddingCache, Matrix
 
-Embedding = NDArray[np.int8]
+Quantised = NDArray[np.int8]
 
 # The most tokens that the encoder reads in one go.
 CHUNK_TOKENS = 384
 # Raise this whenever a text's cached value would change.
 _CACHE_VERSION = 1
 # Work is cached, and progress told, after about this many characters.
-_STEP = 60_000
+_BATCH_CHARACTERS = 60_000
 _UNKNOWN = {"[UNK]", "<unk>"}
 
-
-class Runner(Protocol):
-    def __call__(self, chunks: Sequence[list[int]]) -> list[Matrix]:
-        """For each chunk of token ids, a vector per token."""
+_SENTENCE_END = re.compile(r"[.!?](?=\s)|\n")
+_MIN_PART_TOKENS = 12
+_MAX_PART_TOKENS = 48
 
 
 @lru_cache(maxsize=2)
@@ -53,8 +53,8 @@ class Encoder:
         self.width: int = self.config.get("hidden_size") or self.config["dim"]
         self.fingerprint = _fingerprint(self.folder)
         trained = _read_json(self.folder / "sentence_bert_config.json").get("max_seq_length")
-        self.longest: int = min(CHUNK_TOKENS, trained or CHUNK_TOKENS)
-        self.key = f"{self.fingerprint}-{self.longest}-{_CACHE_VERSION}"
+        self.max_tokens: int = min(CHUNK_TOKENS, trained or CHUNK_TOKENS)
+        self.key = f"{self.fingerprint}-{self.max_tokens}-{_CACHE_VERSION}"
         pooling = _read_json(self.folder / "1_Pooling" / "config.json")
         self._pooled = slice(1) if pooling.get("pooling_mode_cls_token") else slice(None)
 
@@ -62,19 +62,22 @@ class Encoder:
         """For each text, a unit row for the whole of it and then, if it is long, for each part."""
         return [unit(rows.astype(np.float32)) for rows in self.embed_compactly(texts, cache)]
 
+    def embed_whole(
+        self, texts: Sequence[str], cache: EmbeddingCache | None = None, progress: Progress = silent
+    ) -> Matrix:
+        """One unit row for each text."""
+        return whole_texts(self.embed_compactly(texts, cache, progress), self.width)
+
     def embed_compactly(
-        self,
-        texts: Sequence[str],
-        cache: EmbeddingCache | None = None,
-        progress: Progress = silent,
-    ) -> list[Embedding]:
+        self, texts: Sequence[str], cache: EmbeddingCache | None = None, progress: Progress = silent
+    ) -> list[Quantised]:
         """The rows of `embed`, each scaled to fill a byte per number."""
         distinct = list(dict.fromkeys(texts))
         cached = [None] * len(distinct) if cache is None else cache.get(self.key, distinct)
         found = {text: value for text, value in zip(distinct, cached, strict=True) if value}
         for batch in _batches([text for text in distinct if text not in found]):
             progress("Reading texts", len(found), len(distinct), device=self.device)
-            values = [_to_bytes(vectors) for vectors in self._encode(batch)]
+            values = [_quantise(vectors) for vectors in self._encode(batch)]
             found.update(zip(batch, values, strict=True))
             if cache is not None:
                 cache.put(self.key, batch, values)
@@ -84,7 +87,7 @@ class Encoder:
         """False if most of the text is in a script that the encoder's vocabulary lacks."""
         if len(text.encode("ascii", "ignore")) >= len(text) / 2:
             return True
-        read = self.tokenizer.encode(_encodable(text))
+        read = self.tokenizer.encode(encodable(text))
         spans = zip(read.tokens, read.offsets, strict=True)
         return (
             sum(end - start for token, (start, end) in spans if token in _UNKNOWN) < len(text) / 2
@@ -96,11 +99,10 @@ class Encoder:
         return "CPU in int8" if self._uses_onnx() else best_device().description
 
     @cached_property
-    def runner(self) -> Runner:
+    def runner(self) -> OnnxRunner | TorchRunner:
+        """Called with chunks of token ids, it gives a vector for each token of each."""
         if self._uses_onnx():
-            return with_onnx.OnnxRunner(self.folder, self.config, self.fingerprint, self.longest)
-        from triage.nlp.encoders.with_torch import TorchRunner
-
+            return OnnxRunner(self.folder, self.config, self.fingerprint, self.max_tokens)
         return TorchRunner(self.folder, best_device())
 
     @cached_property
@@ -116,10 +118,10 @@ class Encoder:
     def _uses_onnx(self) -> bool:
         # Asking torch for a GPU costs seconds, so ask only where there is a driver.
         has_gpu = shutil.which("nvidia-smi") is not None and best_device().is_gpu
-        return not has_gpu and with_onnx.supports(self.folder, self.config)
+        return not has_gpu and has_onnx_graph(self.folder, self.config)
 
     def _encode(self, texts: Sequence[str]) -> Iterator[Matrix]:
-        texts = list(map(_encodable, texts))
+        texts = list(map(encodable, texts))
         encodings = [self.tokenizer.encode(text) for text in texts]
         chunked = [self.chunks(encoding.ids) for encoding in encodings]
         states = iter(self.runner([chunk for chunks in chunked for chunk in chunks]))
@@ -134,10 +136,10 @@ class Encoder:
             starts = part_starts(text, encoding.offsets[1:-1])
             yield np.vstack([whole, np.add.reduceat(tokens, starts)])
 
-    def chunks(self, framed: list[int]) -> list[list[int]]:
+    def chunks(self, marked_ids: list[int]) -> list[list[int]]:
         """Token ids in even pieces that fit, each between the text's own two markers."""
-        first, *ids, last = framed
-        cuts = pairwise([*even_cuts(0, len(ids), self.longest - 2), len(ids)])
+        first, *ids, last = marked_ids
+        cuts = pairwise([*even_cuts(0, len(ids), self.max_tokens - 2), len(ids)])
         return [[first, *ids[start:end], last] for start, end in cuts]
 
 
@@ -145,19 +147,41 @@ def unit(rows: Matrix) -> Matrix:
     return np.asarray(rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-6))
 
 
-def _encodable(text: str) -> str:
-    """A lone surrogate would stop the tokenizer."""
+def whole_texts(quantised: Sequence[Quantised], width: int) -> Matrix:
+    """The first row of each text's embeddings, at unit length."""
+    return unit(np.array([rows[0] for rows in quantised], dtype=np.float32).reshape(-1, width))
+
+
+def encodable(text: str) -> str:
+    """The text without lone surrogates, which would stop a tokenizer."""
     return text.encode(errors="replace").decode()
+
+
+def even_cuts(start: int, end: int, max_tokens: int) -> list[int]:
+    """Where each piece starts, for the fewest even pieces that fit. There is always one."""
+    count = max(1, ceil((end - start) / max_tokens))
+    return [start + (end - start) * piece // count for piece in range(count)]
+
+
+def part_starts(text: str, offsets: Sequence[tuple[int, int]]) -> list[int]:
+    """The first token of each part. Short sentences are joined, and long ones divided."""
+    ends = [match.end() for match in _SENTENCE_END.finditer(text)]
+    edges = [0]
+    for token in np.searchsorted([start for start, _ in offsets], ends).tolist():
+        if min(token - edges[-1], len(offsets) - token) >= _MIN_PART_TOKENS:
+            edges.append(token)
+    sentences = pairwise([*edges, len(offsets)])
+    return [cut for start, end in sentences for cut in even_cuts(start, end, _MAX_PART_TOKENS)]
 
 
 def _batches(texts: Sequence[str]) -> list[list[str]]:
     batches: dict[int, list[str]] = {}
     for text, end in zip(texts, np.cumsum([len(text) for text in texts]), strict=True):
-        batches.setdefault(end // _STEP, []).append(text)
+        batches.setdefault(end // _BATCH_CHARACTERS, []).append(text)
     return list(batches.values())
 
 
-def _to_bytes(vectors: Matrix) -> bytes:
+def _quantise(vectors: Matrix) -> bytes:
     scaled = 127 * vectors / np.abs(vectors).max(axis=1, keepdims=True)
     return np.rint(scaled).astype(np.int8).tobytes()
 

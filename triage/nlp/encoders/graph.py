@@ -21,14 +21,14 @@ _ATTENTION = {
 }
 
 
-def convert(weights: Path, config: Mapping[str, Any], longest: int) -> bytes:
-    """A graph from `ids` of shape (1, n), n up to `longest`, to a vector for each token.
+def convert(weights: Path, config: Mapping[str, Any], max_tokens: int) -> bytes:
+    """A graph from `ids` of shape (1, n), n up to `max_tokens`, to a vector for each token.
 
     Its second output is zero unless 8-bit products overflow on the processor that runs it.
     """
     with safe_open(weights, "numpy") as tensors:
         graph = _Graph(tensors, config)
-        states, bias = graph.embeddings(longest)
+        states, bias = graph.embeddings(max_tokens)
         for number in range(config["num_hidden_layers"]):
             states = graph.layer(f"encoder.layer.{number}", states, bias)
     outputs = {states: TensorProto.FLOAT, graph.overflow(): TensorProto.INT32}
@@ -54,7 +54,7 @@ class _Graph:
         self.nodes: list[Any] = []
         self.constants: list[Any] = []
 
-    def embeddings(self, longest: int) -> tuple[str, str]:
+    def embeddings(self, max_tokens: int) -> tuple[str, str]:
         """The first layer's input, and the bias that every layer adds to attention, if any."""
         length = self.node("Shape", "ids", start=1)
         table = self.weight("embeddings.word_embeddings.weight").astype(np.float16)
@@ -62,49 +62,44 @@ class _Graph:
         positions = self.weight("embeddings.position_embeddings.weight")
         if self.family == "mpnet":
             positions = positions[2:]
-            biases = self.weight("encoder.relative_attention_bias.weight")[_buckets(longest)]
+            biases = self.weight("encoder.relative_attention_bias.weight")[_buckets(max_tokens)]
             square = self.node("Concat", length, length, axis=0)
             bias = self.node("Slice", biases.transpose(2, 0, 1)[None], [0, 0], square, [2, 3])
         else:
             positions = positions + self.weight("embeddings.token_type_embeddings.weight")[0]
             bias = ""
-        placed = self.node("Slice", positions[:longest], [0], length)
+        placed = self.node("Slice", positions[:max_tokens], [0], length)
         return self.norm("embeddings.LayerNorm", words, placed), bias
 
     def layer(self, name: str, states: str, bias: str) -> str:
         *inputs, output, norm = (f"{name}.attention.{part}" for part in _ATTENTION[self.family])
-        rounded = self.quantise(states)
+        quantised = self.quantise(states)
+        query, key, value = (self.linear(part, *quantised) for part in inputs)
+        heads = self.config["num_attention_heads"]
         attended = self.node(
-            "MultiHeadAttention",
-            *(self.linear(part, *rounded) for part in inputs),
-            *("", "", bias),
-            num_heads=self.config["num_attention_heads"],
-            domain=_FUSED,
+            "MultiHeadAttention", query, key, value, "", "", bias, num_heads=heads, domain=_FUSED
         )
         states = self.norm(norm, self.linear(output, *self.quantise(attended)), states)
-        wide = self.linear(f"{name}.intermediate.dense", *self.quantise(states))
-        wide = self.node("Gelu", wide, domain=_FUSED)
-        narrow = self.linear(f"{name}.output.dense", *self.quantise(wide))
-        return self.norm(f"{name}.output.LayerNorm", narrow, states)
+        intermediate = self.linear(f"{name}.intermediate.dense", *self.quantise(states))
+        intermediate = self.node("Gelu", intermediate, domain=_FUSED)
+        projected = self.linear(f"{name}.output.dense", *self.quantise(intermediate))
+        return self.norm(f"{name}.output.LayerNorm", projected, states)
 
     def quantise(self, states: str) -> tuple[str, str]:
-        """Each token's vector as bytes centred on 128, and the size of one step for each token."""
+        """Each token's vector as bytes centred on 128, and the scale for each token."""
         largest = self.node("ReduceMax", self.node("Abs", states), axes=[-1])
-        step = self.node("Div", largest, np.float32(127))
-        scaled = self.node("Mul", states, self.node("Reciprocal", step))
-        return self.node("QuantizeLinear", scaled, np.float32(1), np.uint8(128)), step
+        scale = self.node("Div", largest, np.float32(127))
+        scaled = self.node("Mul", states, self.node("Reciprocal", scale))
+        return self.node("QuantizeLinear", scaled, np.float32(1), np.uint8(128)), scale
 
-    def linear(self, name: str, rounded: str, step: str) -> str:
+    def linear(self, name: str, states: str, scale: str) -> str:
         weight = self.weight(f"{name}.weight")
-        steps = np.maximum(np.abs(weight).max(axis=1), 1e-12) / 127
-        product = self.node(
-            "MatMulIntegerToFloat",
-            *(rounded, np.rint(weight / steps[:, None]).astype(np.int8).T),
-            *(np.float32(1), steps),
-            *(np.uint8(128), np.zeros(len(steps), np.int8)),
-            domain=_FUSED,
-        )
-        return self.node("Add", self.node("Mul", product, step), self.weight(f"{name}.bias"))
+        scales = np.maximum(np.abs(weight).max(axis=1), 1e-12) / 127
+        quantised = np.rint(weight / scales[:, None]).astype(np.int8).T
+        zero_points = np.uint8(128), np.zeros(len(scales), np.int8)
+        inputs = states, quantised, np.float32(1), scales, *zero_points
+        product = self.node("MatMulIntegerToFloat", *inputs, domain=_FUSED)
+        return self.node("Add", self.node("Mul", product, scale), self.weight(f"{name}.bias"))
 
     def norm(self, name: str, states: str, residual: str) -> str:
         return self.node(

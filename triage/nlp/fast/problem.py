@@ -18,7 +18,7 @@ _BALANCE = 0.7
 class Problem:
     """Find coefficients for `blocks` which, added to `offsets`, score yeses 1 and noes 0.
 
-    `rows` marks these texts among all the training texts. The first block is their meanings.
+    `rows` marks these texts among all the training texts. The first block is their embeddings.
     `yes` and `no` are how much each cell counts as either. `on_step` is to be called often.
     """
 

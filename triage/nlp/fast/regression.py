@@ -1,4 +1,8 @@
-"""Two regressions that scikit-learn lacks: it takes no weight per cell, offset or soft target."""
+"""Ridge and logistic regression on SciPy's solvers, which are imported only to fit.
+
+scikit-learn's `LogisticRegression` takes no offset or soft target. Its `Ridge` takes no weight per
+cell, and fitting one for each area makes training three times as slow.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -7,11 +11,12 @@ import numpy as np
 
 from triage.nlp.interface import Matrix
 
-_MOST_STEPS = 100
-_TOLERANCE = 0.1
+_MAX_ITERATIONS = 100
+_TOLERANCE = 0.01
 
 
 def sigmoid(logits: Matrix) -> Matrix:
+    """Importing `scipy.special.expit` would slow the start of `classify`."""
     return np.asarray(0.5 + 0.5 * np.tanh(0.5 * logits))
 
 
@@ -24,60 +29,47 @@ def fit_ridge(
 ) -> list[Matrix]:
     """Weighted ridge coefficients for each block of features, dense or sparse.
 
-    Each column of `targets` is its own problem. Conjugate gradients solve them side by side, so
+    Each column of `targets` is its own problem. Conjugate gradients solve them as one system, so
     all share each matrix product, and time and memory grow in step with the rows.
     """
+    from scipy.sparse.linalg import LinearOperator, cg
+
     widths = [block.shape[1] for block in blocks]
-    edges = np.cumsum(widths)[:-1]
+    edges, shape = np.cumsum(widths)[:-1], (sum(widths), targets.shape[1])
     penalty = np.repeat(np.array(penalties, np.float32), widths)[:, None]
 
-    def gather(cells: Matrix) -> Matrix:
+    def correlate(cells: Matrix) -> Matrix:
+        on_step()
         return np.vstack([block.T @ (weights * cells) for block in blocks])
 
-    residual = gather(targets)
-    solution, direction = np.zeros_like(residual), residual / penalty
-    error = _dot(residual, direction)
-    for _ in range(_MOST_STEPS):
-        on_step()
-        if (error <= _TOLERANCE**2 * _dot(solution, penalty * solution) + 1e-12).all():
-            break
-        parts = zip(blocks, np.split(direction, edges), strict=True)
-        moved = np.sum([block @ part for block, part in parts], axis=0)
-        change = gather(moved) + penalty * direction
-        step = error / (_dot(direction, change) + 1e-30)
-        solution += step * direction
-        residual -= step * change
-        downhill = residual / penalty
-        previous, error = error, _dot(residual, downhill)
-        direction = downhill + error / (previous + 1e-30) * direction
-    return np.split(solution, edges)
+    def normal_equations(flat: Matrix) -> Matrix:
+        parts = zip(blocks, np.split(flat.reshape(shape), edges), strict=True)
+        fitted = np.sum([block @ part for block, part in parts], axis=0)
+        return correlate(fitted) + penalty * flat.reshape(shape)
+
+    right = correlate(targets)
+    # At one scale, a column with few labels is solved as closely as one with many.
+    scale = np.linalg.norm(right, axis=0) + 1e-12
+    system = LinearOperator((right.size, right.size), normal_equations, dtype=right.dtype)
+    solution, _ = cg(system, (right / scale).ravel(), rtol=_TOLERANCE, maxiter=_MAX_ITERATIONS)
+    return np.split(solution.reshape(shape) * scale, edges)
 
 
 def fit_logistic(
     features: Matrix, targets: Matrix, weights: Matrix, offsets: Matrix, penalty: float
 ) -> Matrix:
-    """Coefficients for a few features, pulled towards zero by `penalty`, by Newton's method."""
-    solution = np.zeros(features.shape[1], np.float32)
+    """Coefficients for a few features, whose products add to `offsets`, with an L2 `penalty`."""
+    start = np.zeros(features.shape[1])
+    if not len(features):  # With no labels, `classify` need not wait for the import.
+        return start.astype(np.float32)
+    from scipy.optimize import minimize
 
-    def loss(candidate: Matrix) -> float:
-        logits = offsets + features @ candidate
-        cells = np.maximum(logits, 0) + np.log1p(np.exp(-np.abs(logits))) - targets * logits
-        return float((weights * cells).sum(dtype=float) + penalty / 2 * candidate @ candidate)
+    inputs = features.astype(float)
 
-    best = loss(solution)
-    for _ in range(_MOST_STEPS):
-        chances = sigmoid(offsets + features @ solution)
-        slope = (weights * (chances - targets)) @ features + penalty * solution
-        curve = (features.T * (weights * chances * (1 - chances))) @ features
-        step = np.linalg.solve(curve + penalty * np.eye(len(solution), dtype="f4"), slope)
-        while step @ slope > 0.01 and (reached := loss(solution - step)) > best:
-            step /= 2
-        solution -= step
-        if step @ slope <= 0.01:
-            break
-        best = reached
-    return solution
+    def loss(coefficients: Matrix) -> tuple[float, Matrix]:
+        logits = offsets + inputs @ coefficients
+        cross_entropy = weights @ (np.logaddexp(0, logits) - targets * logits)
+        gradient = (weights * (sigmoid(logits) - targets)) @ inputs + penalty * coefficients
+        return cross_entropy + penalty / 2 * coefficients @ coefficients, gradient
 
-
-def _dot(left: Matrix, right: Matrix) -> Matrix:
-    return np.asarray(np.einsum("ij,ij->j", left, right))
+    return np.asarray(minimize(loss, start, jac=True, method="L-BFGS-B").x, np.float32)

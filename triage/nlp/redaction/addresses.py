@@ -7,11 +7,10 @@ words that reach it without a break.
 from collections.abc import Iterator
 
 from triage.nlp.redaction import english
-from triage.nlp.redaction.extents import Kinds
 from triage.nlp.redaction.lexicon import Lexicon
 from triage.nlp.redaction.patterns import either, follows_money_talk, is_amount, matches, pattern
 from triage.nlp.redaction.spans import Span
-from triage.nlp.redaction.words import Word, at, vocabulary
+from triage.nlp.redaction.words import Kinds, Word, at, vocabulary
 
 _STREETS = vocabulary(
     """street st road rd avenue ave av crescent cres boulevard blvd parade pde terrace tce highway
@@ -44,7 +43,7 @@ _CORNER = pattern(
 )
 _LOCATING = vocabulary("at in to is of on with : ,") | {"\n"}
 _ADDRESS_WORDS = _STREETS | english.PLACE_ENDINGS | english.PARTICLES - {"do"}
-_JOINTS = frozenset(",./-#\n()>")
+_SEPARATORS = frozenset(",./-#\n()>")
 _LONGEST_ADDRESS = 16
 
 
@@ -154,7 +153,7 @@ class Addresses:
                 break
             if fits[index]:
                 last = index
-            elif self._words[index].key not in _JOINTS or self._ends_sentence(index):
+            elif self._words[index].key not in _SEPARATORS or self._ends_sentence(index):
                 break
         return last
 

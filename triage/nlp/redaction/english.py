@@ -1,5 +1,6 @@
 """The small closed sets of words that the rules lean on. All are folded."""
 
+from triage.nlp import numerals
 from triage.nlp.redaction.words import vocabulary
 
 DETERMINERS = vocabulary(
@@ -19,6 +20,8 @@ RELATIONS = vocabulary(
     tenant agent boss manager supervisor employer colleague coworker owner lawyer solicitor doctor
     teacher builder carer caseworker worker eldest youngest"""
 )
+# Each title with the gender that it implies, as "mr" or "ms", if any.
+TITLES = {"mr": "mr", "mister": "mr", "mrs": "ms", "ms": "ms", "miss": "ms", "mx": "", "dr": ""}
 # These say what a person does, which matters to the story, so they stay when the name goes.
 RANKS = vocabulary(
     """dr doctor prof professor constable const sergeant sgt snr officer detective judge magistrate
@@ -26,7 +29,7 @@ RANKS = vocabulary(
 )
 NAMING = vocabulary("named called name names dear hi hey hello regards sincerely signed")
 # Verbs that follow a person's name, and words that take a person as their object.
-DOINGS = vocabulary(
+PERSON_VERBS = vocabulary(
     """said says told tells asked asks wants wanted took takes keeps kept hit hits left came comes
     went goes gave gives sent sends rang called texted refused refuses threatened thinks knows
     lives lived works worked owes pays paid moved promised agreed yelled tried started died and
@@ -44,10 +47,8 @@ PLACE_ENDINGS = vocabulary(
     downs ridge river island harbour heads junction point waters gardens grove lakes coast"""
 )
 NAME_KINDS = vocabulary("person place organisation")
-UNITS = "one two three four five six seven eight nine"
-TEENS = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
-TENS = "twenty thirty forty fourty fifty sixty seventy eighty ninety"
-COUNTING = f"{UNITS} {TEENS} {TENS}"
+TENS = f"{numerals.TENS} fourty"
+COUNTING = f"{numerals.UNITS} {numerals.TEENS} {TENS}"
 LAWS = vocabulary("act code convention rules regulations charter section article protocol")
 
 MONTHS = "january february march april may june july august september october november december"

@@ -1,6 +1,7 @@
-"""What English at large says of a word: how common it is, and how often it takes a capital.
+"""What English at large says of a word: its frequency, its usual case, and whether it is a name.
 
-The figures are spaCy's table of a million spellings, counted with their case in informal text.
+The frequencies are spaCy's table of a million spellings, counted with their case in informal text.
+The given names and surnames are Faker's.
 """
 
 import gzip
@@ -8,12 +9,10 @@ import json
 import math
 from dataclasses import dataclass
 from functools import cache, lru_cache
-
-import spacy_lookups_data
+from importlib import import_module
 
 from triage.nlp.redaction.english import GENERIC, PUBLIC_TERMS
-from triage.nlp.redaction.name_lists import given_names, surnames
-from triage.nlp.redaction.words import LONGEST_NAME, Spellings, vocabulary
+from triage.nlp.redaction.words import LONGEST_NAME, SpellingIndex, fold, vocabulary
 
 # Frequencies are on the Zipf scale: 3 is once in a million words, and 6 once in a thousand.
 RARE = 2.0
@@ -25,6 +24,11 @@ _CONTRACTIONS = vocabulary(
     didnt cant couldnt wont wouldnt shouldnt isnt arent wasnt werent hasnt havent hadnt aint
     cannot gonna gotta wanna"""
 )
+
+_ENGLISH = ("en_US", "en_GB", "en_NZ")
+# Short forms that are also words, which the lists leave out.
+_SHORT_FORMS = vocabulary("will rob pat nick rod cliff chuck rusty dusty may dick matt dot rich")
+_WIDER = (*_ENGLISH, "en_IE", "en_IN", "es_ES", "it_IT", "fr_FR", "de_DE")
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,16 +63,21 @@ class Lexicon:
     """`usage` gives a word's `Usage`. It and every other method take a folded word."""
 
     def __init__(self) -> None:
+        # Pages read the lists of names, and need not wait for this import.
+        import spacy_lookups_data
+
         with gzip.open(f"{spacy_lookups_data.en['lexeme_prob']}.gz") as table:
             logs: dict[str, float] = json.load(table)
-        self._logs = {word: log for word, log in logs.items() if word.replace("'", "").isalpha()}
+        self._log_probabilities = {
+            word: log for word, log in logs.items() if word.replace("'", "").isalpha()
+        }
         self.usage = lru_cache(maxsize=20_000)(self._usage)
-        self._common = Spellings()
+        self._common = SpellingIndex()
         floor = (COMMON - 9) * math.log(10)
-        for word, log in self._logs.items():
+        for word, log in self._log_probabilities.items():
             if log > floor and word.islower():
                 self._common.add(word)
-        self._terms = Spellings()
+        self._terms = SpellingIndex()
         for word in PUBLIC_TERMS | GENERIC:
             if len(word) > 7:
                 self._terms.add(word)
@@ -78,7 +87,7 @@ class Lexicon:
         if key.endswith("n't") or key in _CONTRACTIONS:
             return Usage(6.0, 6.0)
         spellings = (key, key.capitalize(), key.upper(), key[:2].title() + key[2:].title())
-        logs = [self._logs.get(spelling, -math.inf) for spelling in spellings]
+        logs = [self._log_probabilities.get(spelling, -math.inf) for spelling in spellings]
         lower, title, upper, prefixed = (math.exp(log) * 1e9 for log in logs)
         title += prefixed if key.startswith(("mc", "o'", "d'")) else 0
         if not (total := lower + title + upper):
@@ -116,11 +125,37 @@ class Lexicon:
         return usage.lower >= COMMON and usage.title < 0.4
 
 
+@cache
+def load_lexicon() -> Lexicon:
+    return Lexicon()
+
+
+@cache
+def given_names() -> frozenset[str]:
+    """Names common enough in English to suspect even when, like "bill", they are also words."""
+    return _names(_ENGLISH, "first_names") | _SHORT_FORMS
+
+
+def surnames() -> frozenset[str]:
+    return _names(_ENGLISH, "last_names")
+
+
+def usual_title(given_name: str) -> str:
+    """Gives "mr" or "ms" if the name nearly always goes with it, otherwise an empty string."""
+    for locales in (_ENGLISH, _WIDER):
+        male = given_name in _names(locales, "first_names_male")
+        female = given_name in _names(locales, "first_names_female")
+        if male or female:
+            return "" if male and female else "mr" if male else "ms"
+    return ""
+
+
 def _halves(key: str, shortest: int) -> list[tuple[str, str]]:
     cuts = range(shortest, len(key) - shortest + 1) if len(key) <= LONGEST_NAME else ()
     return [(key[:cut], key[cut:]) for cut in cuts]
 
 
 @cache
-def load_lexicon() -> Lexicon:
-    return Lexicon()
+def _names(locales: tuple[str, ...], which: str) -> frozenset[str]:
+    providers = (import_module(f"faker.providers.person.{name}").Provider for name in locales)
+    return frozenset(fold(name) for provider in providers for name in getattr(provider, which, ()))

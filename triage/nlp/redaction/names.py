@@ -1,19 +1,17 @@
-"""Deciding which words name a person, a place or an organisation."""
+"""Deciding which words name a person, place or organisation, and growing them into whole names."""
 
 from collections.abc import Sequence
+from itertools import groupby, pairwise
 
 import numpy as np
 import regex
 
 from triage.nlp.redaction import english
-from triage.nlp.redaction.casing import recase
-from triage.nlp.redaction.cues import cued_names
-from triage.nlp.redaction.extents import Kinds, complete, runs
+from triage.nlp.redaction.cues import Gazetteer, cued_names, is_surname
+from triage.nlp.redaction.english import TITLES
 from triage.nlp.redaction.lexicon import COMMON, FAMILIAR, RARE, Lexicon
-from triage.nlp.redaction.people import TITLES
-from triage.nlp.redaction.repeats import Repeats
-from triage.nlp.redaction.tagger import COLUMNS, Tagger
-from triage.nlp.redaction.words import Word, at, opens_sentence
+from triage.nlp.redaction.tagger import COLUMNS, Tagger, truecase
+from triage.nlp.redaction.words import Kinds, Word, at, opens_sentence, vocabulary
 
 # A missed name is worse than a lost word, so the more a word looks like a name, the less
 # probability it needs from the model.
@@ -22,45 +20,63 @@ _CAPITALISED_THRESHOLD = 0.2
 _ORDINARY_THRESHOLD = 0.5
 _OTHER_SCRIPT = regex.compile(r"[\p{L}--\p{Latin}]{2}", regex.VERSION1)
 
+_NOT_IN_NAMES = english.FUNCTION_WORDS | english.NEVER_NAMES | english.NAMING
+_TRAVELLING = vocabulary("move moved moving went go going drove back close next")
+_CONNECTORS = {("of",), ("of", "the"), ("for",), ("&",), ("'s",), ("'",)}
+
 
 def find_names(
     words: list[Word], known_names: Sequence[str], taggers: Sequence[Tagger], lexicon: Lexicon
 ) -> Kinds:
     """For each word, the kind of name that it is part of, if any."""
-    repeats = Repeats(lexicon)
+    gazetteer = Gazetteer(lexicon)
     for name in known_names:
-        repeats.add_known(name)
-    known = repeats.find(words)
+        gazetteer.add_known(name)
+    known = gazetteer.find(words)
     cued = cued_names(words, lexicon)
-    recased = recase(words, cued | set(known), lexicon)
+    truecased = truecase(words, cued | set(known), lexicon)
     kinds: Kinds = [
-        known.get(i) or _judge(words, i, recased[i], chances, i in cued, lexicon)
-        for i, chances in enumerate(np.max([tagger.tag(recased) for tagger in taggers], axis=0))
+        known.get(i) or _classify(words, i, truecased[i], probabilities, i in cued, lexicon)
+        for i, probabilities in enumerate(
+            np.max([tagger.tag(truecased) for tagger in taggers], axis=0)
+        )
     ]
-    complete(words, kinds, lexicon)
-    _spare(words, kinds, cued | set(known), lexicon)
+    _complete(words, kinds, lexicon)
+    _unmark_generic(words, kinds, cued | set(known), lexicon)
     for start, end in runs(kinds):
-        repeats.add(words[start:end], str(kinds[start]))
-    for index, kind in repeats.find(words).items():
+        gazetteer.add(words[start:end], str(kinds[start]))
+    for index, kind in gazetteer.find(words).items():
         kinds[index] = kinds[index] or kind
-    complete(words, kinds, lexicon)
-    _spare_public_bodies(words, kinds)
+    _complete(words, kinds, lexicon)
+    _unmark_public_bodies(words, kinds)
     return kinds
 
 
-def _judge(
-    words: list[Word], index: int, recased: str, chances: np.ndarray, cued: bool, lexicon: Lexicon
+def runs(kinds: Kinds) -> list[tuple[int, int]]:
+    """The start and end of each unbroken run of named words."""
+    groups = groupby(range(len(kinds)), lambda index: kinds[index] is not None)
+    positions = (list(group) for is_named, group in groups if is_named)
+    return [(run[0], run[-1] + 1) for run in positions]
+
+
+def _classify(
+    words: list[Word],
+    index: int,
+    truecased: str,
+    probabilities: np.ndarray,
+    cued: bool,
+    lexicon: Lexicon,
 ) -> str | None:
     word = words[index]
     if not word.is_letters:
         return None
-    named, other = float(chances[:3].sum()), float(chances[3])
-    kind = COLUMNS[int(chances[:3].argmax())]
+    named, other = float(probabilities[:3].sum()), float(probabilities[3])
+    kind = COLUMNS[int(probabilities[:3].argmax())]
     if cued:
         is_sure = at(words, index - 1).key in english.RELATIONS or lexicon.is_joined_name(word.key)
         return kind if named > 0.5 and not is_sure else "person"
     if word.key in english.NEVER_NAMES:
-        return "person" if word.key in english.CALENDAR and chances[0] > 0.5 else None
+        return "person" if word.key in english.CALENDAR and probabilities[0] > 0.5 else None
     if word.key in english.STATES:
         return "place"
     if _OTHER_SCRIPT.search(word.key):  # The model cannot read these, so none can be cleared.
@@ -70,14 +86,14 @@ def _judge(
         # Familiar words that the model tags as "other" are nationalities, languages and religions.
         evidence = named + (other if usage.zipf < FAMILIAR else 0)
         return kind if evidence > _DISTINCTIVE_THRESHOLD else None
-    if recased[0].isupper() and not (opens_sentence(words, index) and usage.lower > COMMON):
+    if truecased[0].isupper() and not (opens_sentence(words, index) and usage.lower > COMMON):
         return kind if named > _CAPITALISED_THRESHOLD else None
     return kind if named > _ORDINARY_THRESHOLD and word.key not in english.FUNCTION_WORDS else None
 
 
-def _spare(words: list[Word], kinds: Kinds, certain: set[int], lexicon: Lexicon) -> None:
+def _unmark_generic(words: list[Word], kinds: Kinds, certain: set[int], lexicon: Lexicon) -> None:
     """Unmarks what the model took for names, but is the same in anyone's story."""
-    _spare_public_bodies(words, kinds)
+    _unmark_public_bodies(words, kinds)
     for start, end in runs(kinds):
         if certain.isdisjoint(range(start, end)) and _is_generic(words, start, end, lexicon):
             kinds[start:end] = [None] * (end - start)
@@ -97,10 +113,111 @@ def _is_generic(words: list[Word], start: int, end: int, lexicon: Lexicon) -> bo
     return len(keys[0]) == 1 or (is_plain and not usages[0].is_acronym)
 
 
-def _spare_public_bodies(words: list[Word], kinds: Kinds) -> None:
+def _unmark_public_bodies(words: list[Word], kinds: Kinds) -> None:
     for index, word in enumerate(words):
         for body in english.PUBLIC_BODIES:
             if word.key == body[0] and all(
                 at(words, index + i).key == k for i, k in enumerate(body)
             ):
                 kinds[index : index + len(body)] = [None] * len(body)
+
+
+def _complete(words: list[Word], kinds: Kinds, lexicon: Lexicon) -> None:
+    """Adds titles, initials, surnames and joining words, then gives each name a single kind."""
+    for index in range(1, len(words)):
+        before = kinds[index - 1]
+        if before and not kinds[index] and _continues(words, index, before, lexicon):
+            kinds[index] = before
+        if words[index].key in english.COMPANY_FORMS:
+            _mark_company(words, kinds, index)
+        elif _is_plain_place(words, index) and not kinds[index - 1]:
+            kinds[index - 1 : index + 1] = ["place", "place"]
+    for index in reversed(range(len(words) - 1)):
+        if kinds[index + 1] and not kinds[index] and _precedes(words, kinds, index):
+            kinds[index] = kinds[index + 1]
+    for (_, end), (start, _) in pairwise(runs(kinds)):
+        if _is_connector(words[end:start], kinds[end - 1], kinds[start]):
+            kinds[end:start] = [kinds[start]] * (start - end)
+    for start, end in runs(kinds):
+        votes = kinds[start:end]
+        kind = (
+            "person" if words[start].key in TITLES else max(dict.fromkeys(votes), key=votes.count)
+        )
+        kinds[start:end] = [kind] * (end - start)
+
+
+def _continues(words: list[Word], index: int, kind: str, lexicon: Lexicon) -> bool:
+    word, before, after = words[index], words[index - 1], at(words, index + 1)
+    if word.key == "-":
+        is_tight = before.end + 1 == after.start
+        return is_tight and (after.is_capitalised or is_surname(after, lexicon))
+    if before.key == "-":
+        return word.is_letters
+    if not word.is_letters or word.key in _NOT_IN_NAMES:
+        return False
+    if kind == "person" and _is_initial(word):
+        return word.is_capitalised or is_surname(at(words, index + 1 + (after.key == ".")), lexicon)
+    if kind == "place" and word.key in english.PLACE_ENDINGS:
+        return True
+    return word.text.istitle() or (kind == "person" and is_surname(word, lexicon))
+
+
+def _precedes(words: list[Word], kinds: Kinds, index: int) -> bool:
+    word, before, after = words[index], at(words, index - 1), words[index + 1]
+    if word.key == "-":
+        return before.end + 1 == after.start and before.is_capitalised
+    if after.key == "-":
+        return word.is_letters
+    if kinds[index + 1] == "person":
+        if word.key == ".":
+            return _is_title(before) or _is_initial(before)
+        if _is_title(word) or (_is_initial(word) and (word.is_capitalised or after.key == ".")):
+            return True
+    if kinds[index + 1] == "place" and word.key in english.PLACE_OPENERS:
+        return True
+    if word.key in english.PARTICLES:
+        return word.is_capitalised and word.key != "do"
+    stands_out = word.text.istitle() and not opens_sentence(words, index)
+    return stands_out and word.key not in _NOT_IN_NAMES and word.key not in TITLES
+
+
+def _is_connector(gap: list[Word], first: str | None, second: str | None) -> bool:
+    keys = tuple(word.key for word in gap)
+    if len(gap) < 3 and all(key in english.PARTICLES for key in keys):
+        return True
+    if first == "person" and gap[0].is_letters and len(keys[0]) == 1:
+        return keys[1:] == (".",) or (len(keys) == 1 and _is_initial(gap[0]))
+    return keys in _CONNECTORS and "person" not in (first, second)
+
+
+def _is_plain_place(words: list[Word], index: int) -> bool:
+    """Whether a place named in plain words ends here: "in box hill", "to mount beauty"."""
+    first, last = words[index - 1], words[index]
+    if at(words, index - 2).key not in {"in", "at", "near", "from", "to"}:
+        return False
+    if not all(word.is_letters and word.key not in _NOT_IN_NAMES for word in (first, last)):
+        return False
+    if at(words, index - 2).key == "to" and at(words, index - 3).key not in _TRAVELLING:
+        return False
+    return first.key in {"mount", "mt", "port", "lake", "cape"} or last.key in english.PLACE_ENDINGS
+
+
+def _is_initial(word: Word) -> bool:
+    return word.is_letters and len(word.key) == 1 and word.text not in {"I", "i", "a"}
+
+
+def _is_title(word: Word) -> bool:
+    if word.key == "miss":
+        return word.is_capitalised
+    return word.key in TITLES and word.key not in english.RANKS
+
+
+def _mark_company(words: list[Word], kinds: Kinds, form: int) -> None:
+    """Marks "pty", "ltd" or the like with up to three words before it, which are the name."""
+    start, capitalised = form, words[form - 1].is_capitalised
+    while start > form - 3 and (word := at(words, start - 1)).text[0].isalnum():
+        if word.key in _NOT_IN_NAMES or (capitalised and word.text.islower()):
+            break
+        start -= 1
+    if start < form:
+        kinds[start : form + 1] = ["organisation"] * (form + 1 - start)

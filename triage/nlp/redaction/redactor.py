@@ -6,15 +6,11 @@ from itertools import chain, groupby
 
 from triage.core.errors import ModelError
 from triage.nlp.redaction.addresses import Addresses
-from triage.nlp.redaction.casing import is_careless, without_idle_capitals
-from triage.nlp.redaction.contacts import find_contacts
-from triage.nlp.redaction.dates import find_dates
-from triage.nlp.redaction.extents import runs
-from triage.nlp.redaction.identifiers import find_numbers
 from triage.nlp.redaction.lexicon import load_lexicon
-from triage.nlp.redaction.names import find_names
+from triage.nlp.redaction.names import find_names, runs
+from triage.nlp.redaction.patterns import find_contacts, find_dates, find_numbers
 from triage.nlp.redaction.spans import PLACEHOLDER, Span
-from triage.nlp.redaction.tagger import Tagger
+from triage.nlp.redaction.tagger import Tagger, is_caseless, lower_if_all_capitalised
 from triage.nlp.redaction.words import split
 
 DEFAULT_MODEL = "dslim/bert-base-NER"
@@ -62,21 +58,23 @@ class Redactor:
     def _find(self, text: str, known_names: Sequence[str]) -> list[Span]:
         # Blanking the placeholders of a text that was redacted before leaves them as they are.
         text = PLACEHOLDER.sub(lambda match: "|".ljust(len(match[0])), text)
-        words = without_idle_capitals(split(text))
+        words = lower_if_all_capitalised(split(text))
         if not words:
             return []
-        taggers = self._taggers if is_careless(words, self._lexicon) else self._taggers[:1]
+        taggers = self._taggers if is_caseless(words, self._lexicon) else self._taggers[:1]
         kinds = find_names(words, known_names, taggers, self._lexicon)
         names = [Span(words[a].start, words[b - 1].end, str(kinds[a])) for a, b in runs(kinds)]
         contacts = list(find_contacts(text))
         figures = [*find_dates(text), *find_numbers(text)]
-        found = _paint(len(text), chain(contacts, figures, names))
+        found = _label_characters(len(text), chain(contacts, figures, names))
         word_kinds = [found[word.start] for word in words]
         addresses = Addresses(text, words, word_kinds, self._lexicon).find()
-        return _spans(text, _paint(len(text), chain(contacts, addresses, figures, names)))
+        return _spans(
+            text, _label_characters(len(text), chain(contacts, addresses, figures, names))
+        )
 
 
-def _paint(length: int, spans: Iterable[Span]) -> list[str | None]:
+def _label_characters(length: int, spans: Iterable[Span]) -> list[str | None]:
     """The kind of each character. Where spans overlap, the earlier one's kind wins."""
     kinds: list[str | None] = [None] * length
     for span in reversed(list(spans)):

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
-from triage.nlp.redaction.people import identify
+from triage.nlp.redaction.coreference import identify
 from triage.nlp.redaction.words import fold
 
 KINDS = ("person", "place", "organisation", "date", "phone", "email", "link", "number")

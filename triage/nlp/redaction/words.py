@@ -14,6 +14,9 @@ _WORD = regex.compile(rf"{_LETTERS}(?:(?!{_ENDING})['’]{_LETTERS})*+|{_ENDING}
 _UNSEEN = regex.compile(r"[\p{M}\p{Cf}]")
 LONGEST_NAME = 40
 
+# For each word of a story, the kind of detail that it is part of.
+Kinds = list[str | None]
+
 
 @dataclass(frozen=True, slots=True)
 class Word:
@@ -60,25 +63,25 @@ def vocabulary(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-class Spellings:
+class SpellingIndex:
     """A set of words, searched in constant time for those one slip of the keyboard away."""
 
     def __init__(self) -> None:
-        self._by_remainder: dict[str, tuple[str, ...]] = {}
+        self._by_deletion: dict[str, tuple[str, ...]] = {}
 
     def add(self, word: str) -> None:
-        for remainder in _remainders(word):
-            others = self._by_remainder.get(remainder, ())
+        for deletion in _deletions(word):
+            others = self._by_deletion.get(deletion, ())
             if word not in others:
-                self._by_remainder[remainder] = (*others, word)
+                self._by_deletion[deletion] = (*others, word)
 
     def near(self, word: str) -> list[str]:
         """Those that differ by at most one letter added, lost, changed or swapped."""
-        found = (other for r in _remainders(word) for other in self._by_remainder.get(r, ()))
+        found = (other for key in _deletions(word) for other in self._by_deletion.get(key, ()))
         return [other for other in dict.fromkeys(found) if OSA.distance(word, other) <= 1]
 
 
-def _remainders(word: str) -> list[str]:
+def _deletions(word: str) -> list[str]:
     if len(word) > LONGEST_NAME:
         return [word]
     return [word, *(word[:i] + word[i + 1 :] for i in range(len(word)))]

@@ -1,7 +1,41 @@
 """Signs of an emergency in a story. Recall matters more than precision: a person clears a flag."""
 
-from triage.nlp.screening.flags import KINDS, Flag
-from triage.nlp.screening.screen import DEFAULT_ENCODER, DEFAULT_SHORTLISTER, Screen
-from triage.nlp.screening.words import by_words
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from triage.nlp.screening.flags import KINDS, Flag, fewest
+from triage.nlp.screening.wording import by_words
+
+if TYPE_CHECKING:
+    from triage.nlp.interface import EmbeddingCache
 
 __all__ = ["DEFAULT_ENCODER", "DEFAULT_SHORTLISTER", "KINDS", "Flag", "Screen", "by_words"]
+
+DEFAULT_ENCODER = "sentence-transformers/all-mpnet-base-v2"
+DEFAULT_SHORTLISTER = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+class Screen:
+    """Make one and keep it. Raises `ModelError` if an encoder cannot be fetched.
+
+    Each name is a hub name or a folder. The default encoder comes with the default shortlister;
+    any other reads every sentence itself, unless a shortlister is named too.
+    """
+
+    def __init__(
+        self,
+        encoder_name: str | None = None,
+        shortlister_name: str | None = None,
+        cache: "EmbeddingCache | None" = None,
+    ) -> None:
+        # Imported here so that the web process can screen by words without a model library.
+        from triage.nlp.screening.semantic import SemanticScreen
+
+        encoder_name = encoder_name or DEFAULT_ENCODER
+        if encoder_name == DEFAULT_ENCODER:
+            shortlister_name = shortlister_name or DEFAULT_SHORTLISTER
+        self.semantic = SemanticScreen(encoder_name, shortlister_name, cache)
+
+    def flags(self, texts: Sequence[str]) -> list[list[Flag]]:
+        """For each story, everything that `by_words` gives, and what its meaning adds."""
+        return [fewest([*by_words(text), *self.semantic.flags(text)]) for text in texts]

@@ -10,7 +10,7 @@ KINDS = {
     "homelessness": "Losing a home",
     "detention": "Detention",
 }
-MOST_QUOTES = 3
+_MAX_QUOTES = 3
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ def fewest(best_first: Iterable[Flag]) -> list[Flag]:
     kept: dict[str, list[Flag]] = {kind: [] for kind in KINDS}
     for flag in best_first:
         others = kept[flag.kind]
-        if len(others) < MOST_QUOTES and all(
+        if len(others) < _MAX_QUOTES and all(
             flag.end <= other.start or other.end <= flag.start for other in others
         ):
             others.append(flag)

@@ -1,7 +1,7 @@
 # ruff: noqa: E501
 """The wording that raises each flag without a model.
 
-Each line is a regular expression over whole words, as `spelling.plain` gives them, with one space
+Each line is a regular expression over whole words, as `wording` normalises them, with one space
 between words. `~3` stands for up to three words of any sort, and a name in capitals for a list.
 """
 

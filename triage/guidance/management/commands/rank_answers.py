@@ -5,7 +5,7 @@ from typing import Any
 from triage.core import commands
 from triage.core.errors import Refused
 from triage.guidance.answer_files import add_model_options, read_answers, read_examples
-from triage.nlp.answers import names
+from triage.nlp import answers
 from triage.tables import fold, write_table
 
 ADDED = ("score", "predicted")
@@ -20,10 +20,10 @@ class Command(commands.Command):
         )
         parser.add_argument(
             "--method",
-            choices=names.METHODS,
-            default=names.DEFAULT,
+            choices=answers.METHODS,
+            default=answers.DEFAULT,
             metavar="METHOD",
-            help=f"One of {', '.join(names.METHODS)} (default: {names.DEFAULT}).",
+            help=f"One of {', '.join(answers.METHODS)} (default: {answers.DEFAULT}).",
         )
         parser.add_argument("--train", type=Path, help="Labelled answers to learn from.")
         parser.add_argument("--dev", type=Path, help="Labelled answers to choose thresholds on.")
@@ -35,10 +35,9 @@ class Command(commands.Command):
         add_model_options(parser)
 
     def handle(self, *args: Any, file: Path, method: str, allow_none: bool, **options: Any) -> None:
-        from triage.nlp.answers.materials import Materials
-        from triage.nlp.answers.methods import allowing_none, prepare
+        from triage.nlp.answers.methods import FeatureStore, allowing_none, prepare
 
-        if method in names.TRAINED and not (options["train"] and options["dev"]):
+        if method in answers.TRAINED and not (options["train"] and options["dev"]):
             raise Refused(f"The method {method} learns from labels. Give --train and --dev.")
         if allow_none and not options["dev"]:
             raise Refused("--allow-none learns from labels how weak is too weak. Give --dev.")
@@ -46,12 +45,12 @@ class Command(commands.Command):
         if taken := [column for column in given.columns if fold(column) in ADDED]:
             raise Refused(f"{file} already has a “{taken[0]}” column. Rename or remove it.")
         train, dev = (options[name] and read_examples(options[name]) for name in ("train", "dev"))
-        if train and method in (names.DEFAULT, names.ALWAYS_NO):
+        if train and method in (answers.DEFAULT, answers.ALWAYS_NO):
             self.say(f"{method} does not use --train. For a trained ranker, add --method ensemble.")
 
         files = [candidates for candidates in (train, dev, given.candidates) if candidates]
-        materials = Materials(files, options["encoder"], options["summariser"], self.progress)
-        ranker = prepare(method, materials, train, dev)
+        store = FeatureStore(files, options["encoder"], options["summariser"], self.progress)
+        ranker = prepare(method, store, train, dev)
         ranking = (allowing_none(ranker, dev) if allow_none else ranker)(given.candidates)
         results = zip(given.rows, ranking.scores, ranking.predicted, strict=True)
         rows = (

@@ -1,6 +1,6 @@
 import pytest
 
-from triage.nlp.bert.network import Network
+from triage.nlp.bert.model import Network
 from triage.nlp.devices import cpu
 
 

@@ -4,7 +4,9 @@ import re
 
 Span = tuple[int, int]
 
-_SHORTENED = "mr mrs ms dr st no vs approx e.g i.e jan feb mar apr jun jul aug sep sept oct nov dec"
+_ABBREVIATIONS = (
+    "mr mrs ms dr st no vs approx e.g i.e jan feb mar apr jun jul aug sep sept oct nov dec"
+)
 # An endless string counts as many words, so that a window is short whatever it holds.
 _WORD = re.compile(r"\S{1,30}")
 _BREAK = re.compile(
@@ -13,14 +15,14 @@ _BREAK = re.compile(
     r"|(?<!\d)\n(?![a-z0-9])"
 )
 _NOT_A_STOP = re.compile(
-    rf"\b(?:(?:mrs?|ms|dr|e\.g|i\.e)\.|(?:{_SHORTENED.replace(' ', '|')})\. \d)", re.IGNORECASE
+    rf"\b(?:(?:mrs?|ms|dr|e\.g|i\.e)\.|(?:{_ABBREVIATIONS.replace(' ', '|')})\. \d)", re.IGNORECASE
 )
 
 
 def sentences(text: str) -> list[Span]:
     """Every sentence that holds a letter or digit, without the space around it."""
-    shortened = {found.start() + found[0].rindex(".") for found in _NOT_A_STOP.finditer(text)}
-    cuts = [found.end() for found in _BREAK.finditer(text) if found.start() not in shortened]
+    abbreviated = {found.start() + found[0].rindex(".") for found in _NOT_A_STOP.finditer(text)}
+    cuts = [found.end() for found in _BREAK.finditer(text) if found.start() not in abbreviated]
     spans = []
     for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True):
         part = text[start:end]

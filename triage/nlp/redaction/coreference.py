@@ -9,12 +9,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
 
-from triage.nlp.redaction.name_lists import given_names, usual_title
-from triage.nlp.redaction.words import LONGEST_NAME, Spellings, split
+from triage.nlp.redaction.english import TITLES
+from triage.nlp.redaction.lexicon import given_names, usual_title
+from triage.nlp.redaction.words import LONGEST_NAME, SpellingIndex, split
 
-TITLES = {"mr": "mr", "mister": "mr", "mrs": "ms", "ms": "ms", "miss": "ms", "mx": "", "dr": ""}
 # Past this many people with one name, a shorter mention is too uncertain to look into.
-_MOST_NAMESAKES = 20
+_MAX_NAMESAKES = 20
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,10 @@ class _Person:
 def identify(mentions: Sequence[str]) -> list[int]:
     """A number for each mention of a name, the same for mentions of the same person."""
     names = _respelled([_parse(mention) for mention in mentions])
-    cast = _Cast()
-    numbers = {name: cast.number(name) for name in sorted(dict.fromkeys(names), key=_fullest_first)}
+    people = _People()
+    numbers = {
+        name: people.number(name) for name in sorted(dict.fromkeys(names), key=_fullest_first)
+    }
     return [numbers[name] for name in names]
 
 
@@ -54,7 +56,7 @@ def _parse(mention: str) -> _Name:
 def _respelled(names: list[_Name]) -> list[_Name]:
     """The names with one spelling for each part, whatever typos the story holds."""
     surnames = {name.parts[-1] for name in names if len(name.parts) > 1 or name.title}
-    seen, spelling = Spellings(), dict[str, str]()
+    seen, spelling = SpellingIndex(), dict[str, str]()
     parts = dict.fromkeys(part for name in names for part in name.parts)
     for part in sorted(parts, key=lambda part: part not in given_names()):
         alike = (other for other in seen.near(part) if _is_typo(part, other, other in surnames))
@@ -76,7 +78,7 @@ def _is_typo(part: str, other: str, is_surname: bool) -> bool:
     return not changes_ending and not {part, other} <= given_names()
 
 
-class _Cast:
+class _People:
     """The people met so far, who must be introduced fullest name first."""
 
     def __init__(self) -> None:
@@ -84,7 +86,7 @@ class _Cast:
         self._by_form: defaultdict[str, list[_Person]] = defaultdict(list)
 
     def number(self, name: _Name) -> int:
-        lists = (self._by_form[form][:_MOST_NAMESAKES] for form in name.parts)
+        lists = (self._by_form[form][:_MAX_NAMESAKES] for form in name.parts)
         known = {person.number: person for people in lists for person in people}.values()
         fitting = [person for person in known if _fits(name, person)]
         exact = [person for person in fitting if set(name.parts) <= set(person.parts)]

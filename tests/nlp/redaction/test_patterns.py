@@ -1,8 +1,6 @@
 import pytest
 
-from triage.nlp.redaction.contacts import find_contacts
-from triage.nlp.redaction.dates import find_dates
-from triage.nlp.redaction.identifiers import find_numbers
+from triage.nlp.redaction.patterns import find_contacts, find_dates, find_numbers
 
 DETAILS = {
     "phone": [

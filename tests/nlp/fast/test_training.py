@@ -2,10 +2,13 @@
 
 import json
 import shutil
+import subprocess
+import sys
 from importlib.resources import files
 
 import numpy as np
 import pytest
+from safetensors.numpy import load_file
 
 from triage.core.errors import ModelError
 from triage.nlp import recipes
@@ -187,6 +190,28 @@ def test_a_saved_model_predicts_the_same_and_holds_no_words(tmp_path, corpus, la
         "seed": 0,
         "debias": "none",
     }
+
+
+def test_the_keys_of_the_weights_file_are_the_released_ones(tmp_path):
+    recipes.save("fast", train().model, tmp_path)
+    keys = """calibration prior.centre prior.directions prior.example_counts vocabulary.buckets
+        vocabulary.rarity topics.origin topics.centres head.meanings head.words head.topics
+        head.trust head.odds"""
+    assert set(load_file(tmp_path / "fast.safetensors")) == set(keys.split())
+
+
+def test_only_learning_from_labels_imports_scikit_learn(tmp_path, corpus):
+    recipes.save("fast", train(*corpus).model, tmp_path)
+    program = f"""
+import os, pathlib, sys, numpy
+os.environ["PATH"] = ""  # With no GPU driver in sight, transformers is not imported either.
+from triage.nlp import interface, recipes
+recipes.load(pathlib.Path({str(tmp_path)!r})).predict(["My bond"])
+print(*{{"sklearn", "scipy.optimize", "scipy.linalg"}} & set(sys.modules))
+no_labels = interface.TrainingData([interface.AreaSpec("Housing")], [], numpy.empty((0, 1)))
+recipes.train("fast", no_labels, {SETTINGS!r})
+print(*{{"sklearn", "scipy.optimize"}} & set(sys.modules))"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == []
 
 
 def test_a_model_refuses_an_encoder_that_has_changed(tmp_path):

@@ -2,13 +2,9 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 from scipy.sparse import random_array
-from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.linear_model import Ridge
 
-from triage.nlp.encoders import unit
 from triage.nlp.fast.regression import fit_logistic, fit_ridge
-from triage.nlp.fast.topics import Topics
-from triage.nlp.fast.words import Vocabulary, count_words
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -22,7 +18,15 @@ def test_ridge_matches_scikit_learn_for_each_area(seed):
         ridge = Ridge(1, fit_intercept=False)
         ridge.fit(np.hstack([dense, sparse.toarray() / 2]), targets[:, area], weights[:, area])
         gap = ours[:, area] * np.repeat([1, 2], [10, 30]) - ridge.coef_
-        assert np.linalg.norm(gap) < 0.1 * np.linalg.norm(ridge.coef_)
+        assert np.linalg.norm(gap) < 0.05 * np.linalg.norm(ridge.coef_)
+
+
+def test_an_area_with_little_weight_is_solved_as_closely_beside_others_as_alone():
+    random = np.random.default_rng(0)
+    features, targets = random.normal(size=(80, 40)), random.normal(size=(80, 2)) * [1, 1e-4]
+    (together,) = fit_ridge([features], [1], targets, np.ones((80, 2)) * [1, 0.05])
+    exact = Ridge(20, fit_intercept=False).fit(features, targets[:, 1]).coef_
+    assert np.linalg.norm(together[:, 1] - exact) < 0.02 * np.linalg.norm(exact)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -38,19 +42,3 @@ def test_logistic_regression_finds_the_minimum_from_a_bad_start(seed):
 
     ours = fit_logistic(features, targets, weights, offsets, penalty=1)
     assert ours == pytest.approx(minimize(loss, np.zeros(3)).x, abs=0.01)
-
-
-def test_word_features_are_tf_idf_of_the_words_that_three_texts_use():
-    counts = count_words(["Rent rent bond", "rent, bond 12", "RENT bond Zorblatt", "rent", "", "?"])
-    vocabulary = Vocabulary.of(counts)
-    assert len(vocabulary.buckets) == 2
-    expected = TfidfTransformer(sublinear_tf=True).fit_transform(counts[:, vocabulary.buckets])
-    assert vocabulary.weigh(counts).toarray() == pytest.approx(expected.toarray())
-
-
-def test_no_topic_is_one_story_even_when_it_is_repeated():
-    stories = unit(np.random.default_rng(0).normal(size=(300, 64)).astype("f4"))
-    topics = Topics.of(np.vstack([stories, *[stories[:1]] * 50]), seed=0)
-    assert len(topics.centres) > 10
-    assert (unit(stories - topics.origin) @ topics.centres.T).max() < 0.8
-    assert topics.weigh(stories).power(2).sum(axis=1) == pytest.approx(1, abs=1e-5)

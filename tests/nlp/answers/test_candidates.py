@@ -2,8 +2,14 @@ import numpy as np
 import pytest
 from sklearn.metrics import accuracy_score, f1_score
 
-from triage.nlp.answers.candidates import Candidates
-from triage.nlp.answers.decisions import Ranking, best_threshold, choose, lead, measure
+from triage.nlp.answers.candidates import (
+    Candidates,
+    Ranking,
+    best_threshold,
+    choose,
+    evaluate,
+    f1_difference,
+)
 
 
 def candidates(questions, labels=None, explanations=None):
@@ -47,21 +53,21 @@ def test_no_threshold_beats_the_one_found(seed):
 @pytest.mark.parametrize("seed", range(5))
 def test_figures_agree_with_scikit_learn(seed):
     truth, predicted = np.random.default_rng(seed).random((2, 40)) < 0.3
-    figures = measure(candidates("abcdefgh" * 5, truth), Ranking(np.zeros(40), predicted))
+    figures = evaluate(candidates("abcdefgh" * 5, truth), Ranking(np.zeros(40), predicted))
     assert figures.accuracy == pytest.approx(accuracy_score(truth, predicted))
     assert figures.macro_f1 == pytest.approx(f1_score(truth, predicted, average="macro"))
 
 
 def test_always_no_scores_what_the_paper_reports():
     rows = candidates(range(98), [1] * 25 + [0] * 73)
-    figures = measure(rows, Ranking(np.zeros(98), np.zeros(98, dtype=bool)))
+    figures = evaluate(rows, Ranking(np.zeros(98), np.zeros(98, dtype=bool)))
     assert (round(figures.accuracy, 4), round(figures.macro_f1, 4)) == (0.7449, 0.4269)
 
 
 def test_top_1_shares_ties_and_passes_over_questions_with_no_right_answer():
     rows = candidates("aabbcc", [1, 0, 1, 0, 0, 0])
     ranking = Ranking(np.array([2, 1, 1, 1, 2, 1]), np.zeros(6, dtype=bool))
-    assert measure(rows, ranking).top1 == 0.75
+    assert evaluate(rows, ranking).top1 == 0.75
 
 
 def test_the_interval_is_paired_and_resamples_whole_questions():
@@ -69,7 +75,7 @@ def test_the_interval_is_paired_and_resamples_whole_questions():
 
     def gap(copies, theirs):
         rows = candidates([n // 3 for n in range(60)] * copies, np.tile(truth, copies))
-        return lead(rows, *(Ranking(None, np.tile(p, copies)) for p in (truth, theirs)))
+        return f1_difference(rows, *(Ranking(None, np.tile(p, copies)) for p in (truth, theirs)))
 
     assert gap(1, truth).low == gap(1, truth).high == 0
     assert 0 < gap(1, other).low < gap(1, other).value < gap(1, other).high

@@ -1,16 +1,52 @@
-"""Finding the dates in a plainly spelt sentence, and the days that each could mean."""
+"""Dates and lengths of time as people write them, and the days that each could mean.
+
+The patterns read a sentence as `normalise` gives it, so that they can stay simple.
+"""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from functools import cache
 
 from dateutil.parser import parserinfo
 from dateutil.relativedelta import relativedelta
 
-from triage.nlp.deadlines.periods import PERIOD, UNIT, shift
-from triage.nlp.deadlines.spelling import whole_words
+from triage.nlp.numerals import CARDINALS, ORDINALS
+
+_ORDINAL = rf"(?:(twenty|thirty)[ -])?({'|'.join(ORDINALS)})(?= of )"
+_SPELLINGS = {
+    r"(?:christmas|xmas) eve": "24 december",
+    r"(?:christmas|xmas) day": "25 december",
+    r"boxing day": "26 december",
+    r"new year'?s eve": "31 december",
+    r"new year'?s day": "1 january",
+    r"febuary|feburary": "february",
+    r"tomm?orr?ow?|tmrw?|2moro": "tomorrow",
+    r"yesturday|yesterdy|yday": "yesterday",
+    r"wensday|wendsday|wedensday|weds": "wednesday",
+    r"(?<=on )sat|sat(?= \d)": "saturday",
+    r"(?<=on )sun|sun(?= \d)": "sunday",
+    r"this past": "last",
+    r"(this|next) month,? on (the \d\d?(?:st|nd|rd|th))": r"on \2 of \1 month",
+    r"(?:this )?coming(?= \w+day)": "next",
+}
+
+_NUMBERS = CARDINALS | {"couple": 2, "few": 3}
+_UNITS = {
+    "d": relativedelta(days=1),
+    "w": relativedelta(weeks=1),
+    "f": relativedelta(weeks=2),
+    "m": relativedelta(months=1),
+    "y": relativedelta(years=1),
+}
+_NUMBER = "|".join(_NUMBERS)
+_UNIT = r"(?:hours?|hrs?|days?|weeks?|wks?|fortnights?|months?|mths?|years?|yrs?)\b"
+PERIOD = (
+    rf"(?:(?<![\d.,$/])\d{{1,3}}|(?:an? )?(?:{_NUMBER})(?:[ -](?:{_NUMBER}|of))?|an?)"
+    rf"[ -]?(?:(?:business|working|calendar|clear|more) )?{_UNIT}"
+)
 
 _NAMES = parserinfo()
 _MONTH_NAMES = "|".join(name.lower() for names in _NAMES.MONTHS for name in reversed(names))
@@ -19,10 +55,10 @@ _WEEKDAY = r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tues?|wed|thur?s?
 _WHICH = "last|this|next"
 _NAMED = rf"(?:(?:(?:{_WHICH}) )?{_WEEKDAY},? )?(?:the )?"
 _DAY = r"(?<![$£€/])(?<!\d[.,:])(?P<day>\d\d?)(?:st|nd|rd|th)?"
-_YEAR = rf"(?:(?:,? |-| of )(?P<year>(?:19|20)\d\d(?! {UNIT})|(?:{_WHICH}) year)\b)?"
+_YEAR = rf"(?:(?:,? |-| of )(?P<year>(?:19|20)\d\d(?! {_UNIT})|(?:{_WHICH}) year)\b)?"
 _MEASURED = (
     r"(?:of|an?|share|pay|rent|inch|tank|price|way|times?|(?:my|his|her|the) (?:pay|rent|wages?"
-    rf"|house|money|bond|time)|\w+ (?:st|street|rd|road|ave|avenue))\b|{UNIT}"
+    rf"|house|money|bond|time)|\w+ (?:st|street|rd|road|ave|avenue))\b|{_UNIT}"
 )
 _AFTER_A_DAY = "at|and|but|so|or|i|we|to|in|for|because|which|that|when|with|without|after|\\w+ing"
 
@@ -74,7 +110,9 @@ class Calendar:
 
     def day_of_month(self, found: re.Match[str]) -> Mention | None:
         months = (self.today + relativedelta(months=n) for n in _steps(found["which"]))
-        return self._among(_real((month.year, month.month, int(found["day"])) for month in months))
+        return self._among(
+            _valid_dates((month.year, month.month, int(found["day"])) for month in months)
+        )
 
     def weekday(self, found: re.Match[str]) -> Mention | None:
         day = self._this_week(_NAMES.weekday(found["name"][:3]) or 0)
@@ -127,10 +165,43 @@ class Calendar:
 
     def _days(self, year: str | None, month: int, day: int) -> list[date]:
         if not (year and year.isdecimal()):
-            return _real((self.today.year + step, month, day) for step in _steps(year))
+            return _valid_dates((self.today.year + step, month, day) for step in _steps(year))
         latest = self.today.year + 10
         in_full = int(year) if len(year) == 4 else latest - (latest - int(year)) % 100
-        return _real([(in_full, month, day)])
+        return _valid_dates([(in_full, month, day)])
+
+
+@cache
+def whole_words(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<!\w)(?:{pattern})(?!\w)")
+
+
+def normalise(words: str) -> str:
+    """In lower case, with single spaces, and with named days as figures."""
+    words = " ".join(words.lower().replace("’", "'").split())
+    for pattern, spelling in _SPELLINGS.items():
+        words = whole_words(pattern).sub(spelling, words)
+    return whole_words(_ORDINAL).sub(_in_figures, words)
+
+
+def _in_figures(found: re.Match[str]) -> str:
+    return f"{CARDINALS.get(found[1], 0) + ORDINALS[found[2]]}th"
+
+
+def shift(day: date, period: str, sign: int = 1) -> date:
+    """The day that is `period` after `day`, or before it. Business days skip only weekends."""
+    words = re.findall(r"\d+|[a-z]+", period)
+    count = sum(int(word) if word.isdecimal() else _NUMBERS.get(word, 0) for word in words)
+    count = count or int(not words[0].isdecimal())
+    if words[-1][0] == "h":
+        return day + relativedelta(days=sign * (count // 24))
+    if "business" not in words and "working" not in words:
+        return day + _UNITS[words[-1][0]] * (sign * count)
+    for _ in range(count * (5 if words[-1][0] == "w" else 1)):
+        day += relativedelta(days=sign)
+        while day.weekday() > 4:
+            day += relativedelta(days=sign)
+    return day
 
 
 def _month(found: re.Match[str]) -> int:
@@ -141,7 +212,7 @@ def _steps(which: str | None) -> tuple[int, ...]:
     return {"last": (-1,), "this": (0,), "next": (1,)}.get((which or "")[:4], (-1, 0, 1))
 
 
-def _real(candidates: Iterable[tuple[int, int, int]]) -> list[date]:
+def _valid_dates(candidates: Iterable[tuple[int, int, int]]) -> list[date]:
     days = []
     for year, month, day in candidates:
         with suppress(ValueError):
@@ -154,7 +225,7 @@ _FORMS: dict[str, Callable[[Calendar, re.Match[str]], Mention | None]] = {
     rf"{_NAMED}(?<![$£€/.-])(?P<first>\d\d?)(?P<mark>[/.-])(?P<second>\d\d?)(?P=mark)"
     r"(?P<year>(?:19|20)?\d\d)(?![/.-]\d)": Calendar.in_figures,
     rf"{_NAMED}{_DAY}(?: of |[ -])?{_MONTH}{_YEAR}": Calendar.in_words,
-    rf"{_NAMED}{_MONTH}\.? ?(?:the )?{_DAY}\b(?! {UNIT}|[:.,]\d\d\b){_YEAR}": Calendar.in_words,
+    rf"{_NAMED}{_MONTH}\.? ?(?:the )?{_DAY}\b(?! {_UNIT}|[:.,]\d\d\b){_YEAR}": Calendar.in_words,
     rf"{_NAMED}(?<![$£€/.])(?<!unit )(?<!flat )(?!(?<!on )(?<!by )24/7)"
     rf"(?P<first>\d\d?)/(?P<second>\d\d?)\b(?!/| (?:{_MEASURED}))": Calendar.in_figures,
     rf"(?:{_WEEKDAY},? (?:the )?|the |(?<=on )|(?<=by ))(?P<day>\d\d?)(?:st|nd|rd|th)(?: (?:of )?"
