@@ -15,7 +15,6 @@ def seed() -> dict[str, list[int]]:
     from django.db import transaction
 
     from triage.core.batches import batched
-    from triage.desk import search
     from triage.desk.models import Case
     from triage.desk.related import similar
     from triage.intake.models import Release, Request
@@ -27,14 +26,12 @@ def seed() -> dict[str, list[int]]:
             Release.objects.bulk_create(Release(pk=pk, state="proposed") for pk in batch)
             results(batch, draw)
             _reviews(batch[::REVIEWED_ONE_IN], draw)
-    Case.objects.update(meaning_read=True)
-    search.catch_up()
     sample = {"common": [_with_common_names()]}
     for stage in ("waiting", "hand_off"):
-        there = Case.objects.filter(stage=stage).values_list("pk", flat=True)
+        there = Case.objects.filter(state=stage).values_list("pk", flat=True)
         sample[stage] = draw.sample(list(there), min(SAMPLE, len(there)))
     chosen, started = [pk for some in sample.values() for pk in some], time.perf_counter()
-    similar.compare(chosen)
+    similar.compare(list(Request.objects.filter(pk__in=chosen)))
     print(f"Finding the neighbours of {len(chosen)}: {time.perf_counter() - started:.1f} s")
     return sample
 
@@ -58,6 +55,7 @@ def results(pks: list[int], draw: random.Random) -> None:
     """What workers would have made of these requests."""
     from triage.desk.models import Evidence, Meaning
     from triage.desk.screening.meaning import similarity_encoder
+    from triage.intake.models import Step
     from triage.learning.models import Suggestion
     from triage.learning.serving import active_version
 
@@ -77,6 +75,10 @@ def results(pks: list[int], draw: random.Random) -> None:
         Meaning(pk=pk, encoder=encoder.key, vector=vector.tobytes())
         for pk, vector in zip(pks, vectors, strict=True)
     )
+    steps = Step.objects.filter(request__in=pks).exclude(stage__in=["names", "search"])
+    steps.update(status="done")
+    done = {"stage": "evidence", "status": "done", "bulk": True, "size": 0}
+    Step.objects.bulk_create(Step(request_id=pk, **done) for pk in pks)
 
 
 def _reviews(pks: list[int], draw: random.Random) -> None:
@@ -85,21 +87,21 @@ def _reviews(pks: list[int], draw: random.Random) -> None:
     from triage.accounts.models import User
     from triage.areas.models import Area
     from triage.desk.models import Case, Event, Review
-    from triage.intake.models import Request
 
     by, areas = User.objects.first(), list(Area.objects.values_list("pk", flat=True))
     reviews = Review.objects.bulk_create(Review(request_id=pk, number=1, by=by) for pk in pks)
     links = Review.areas.through
     links.objects.bulk_create(links(review=it, area_id=draw.choice(areas)) for it in reviews)
-    Event.objects.bulk_create(Event(request_id=pk, by=by, what="Chose an area") for pk in pks)
-    Request.objects.filter(pk__in=pks).update(status="reviewed")
+    Event.objects.bulk_create(
+        Event(request_id=pk, by=by, kind="reviewed", what="Chose an area") for pk in pks
+    )
     Case.objects.filter(pk__in=pks).update(
-        stage="hand_off", blind=False, reviewed_at=timezone.now()
+        state="hand_off", blind=False, reviewed_at=timezone.now()
     )
 
 
 def _with_common_names() -> int:
-    from triage.intake.models import Request
+    from triage.intake.arrival import receive
 
     names = {"client_name": "Michael Johnson", "other_party": "Mr Smith"}
-    return Request.objects.create(text="A dispute about a fence.", source="staff", **names).pk
+    return receive(by=None, text="A dispute about a fence.", source="staff", **names)[0].pk

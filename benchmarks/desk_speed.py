@@ -9,6 +9,7 @@ that the workers start with no backlog. Each call opens a new HTTP connection.
 
 import argparse
 import json
+import math
 import random
 import statistics
 import time
@@ -31,13 +32,11 @@ def timed(name: str, work: Callable[[], object]) -> None:
 
 
 def screen_import() -> None:
-    from triage.desk import cases
-    from triage.desk.related import name_index
-    from triage.desk.screening import words
+    from triage.intake.backlog import Backlog
 
-    timed("Putting the import in the queue", cases.admit_all)
-    timed("Screening it by words", lambda: words.catch_up(seconds=3600))
-    timed("Indexing its names", name_index.catch_up)
+    timed("Screening it by words", lambda: Backlog("words").take_turn(math.inf))
+    timed("Indexing its names", lambda: Backlog("names").take_turn(math.inf))
+    timed("Indexing it for search", lambda: Backlog("search").take_turn(math.inf))
 
 
 def pages(count: int, sample: dict[str, list[int]]) -> dict[str, Callable[[], str]]:

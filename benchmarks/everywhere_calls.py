@@ -124,8 +124,8 @@ def read_everything(caller: Caller) -> None:
     from triage.learning.models import ModelVersion
 
     rows = {
-        "waiting": Case.objects.filter(stage="waiting"),
-        "reviewed": Case.objects.filter(stage="hand_off"),
+        "waiting": Case.objects.filter(state="waiting"),
+        "reviewed": Case.objects.filter(state="hand_off"),
         "area": Area.objects,
         "entry": Entry.objects,
         "job": Job.objects,

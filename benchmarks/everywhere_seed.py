@@ -4,6 +4,7 @@ The stories are Learned Hands posts, repeated. Four in ten are released and have
 annotators. Six in ten have been reviewed and handed off, one is reviewed, and three are waiting.
 """
 
+import math
 import random
 from collections.abc import Iterator
 from datetime import timedelta
@@ -61,13 +62,11 @@ def simulate_the_year() -> None:
 
     from annotation import ranking, summary
     from triage.core.batches import batched
-    from triage.desk import cases, search
-    from triage.desk.related import name_index
+    from triage.intake.backlog import Backlog
     from triage.intake.models import Request
 
     draw = random.Random(0)
     people_and_services(draw)
-    cases.admit_all()
     imported = Request.objects.filter(reference__startswith=PREFIX).order_by("pk")
     pks = list(imported.values_list("pk", flat=True))
     for number, batch in enumerate(batches := list(batched(pks, min(500, len(pks) // 40)))):
@@ -75,8 +74,8 @@ def simulate_the_year() -> None:
             results(batch, draw)
             _arrivals(batch, timedelta(days=360 * (1 - number / len(batches))), draw)
             _work([pk for pk in batch if pk % 10 < 7], draw)
-    name_index.catch_up()
-    search.catch_up()
+    for stage in "names", "search":
+        Backlog(stage).take_turn(math.inf)
     ranking.rank()
     summary.refresh()
 
@@ -85,16 +84,13 @@ def _arrivals(pks: list[int], ago: timedelta, draw: random.Random) -> None:
     from django.db.models import F
     from django.utils import timezone
 
-    from triage.desk.models import Case, DeadlineRules, Flag, Rank
+    from triage.desk.models import Case, Flag, Rank
     from triage.intake.models import Release, Request
     from triage.jobs.models import Job
 
     at = timezone.now() - ago
     Request.objects.filter(pk__in=pks).update(created_at=at)
-    screened = {"screened_with": DeadlineRules.load().revision, "meaning_read": True}
-    Case.objects.filter(pk__in=pks).update(
-        received_at=at, rank=Rank.ORDINARY, digest=F("pk"), **screened
-    )
+    Case.objects.filter(pk__in=pks).update(received_at=at, rank=Rank.ORDINARY, digest=F("pk"))
     flagged = draw.sample(pks, len(pks) // 7)
     Flag.objects.bulk_create(
         Flag(request_id=pk, kind="violence", spans=[[0, 20]], raised_at=at) for pk in flagged
@@ -111,7 +107,6 @@ def _work(pks: list[int], draw: random.Random) -> None:
 
     from triage.accounts.models import AuditEvent, User
     from triage.desk.models import Case, Event, Matter, Review, Service
-    from triage.intake.models import Request
     from triage.learning.serving import active_version
 
     staff, version = User.objects.filter(is_intake=True).first(), active_version()
@@ -125,22 +120,23 @@ def _work(pks: list[int], draw: random.Random) -> None:
     links = Review.areas.through
     stored = zip(Review.objects.bulk_create(reviews), chosen, strict=True)
     links.objects.bulk_create(links(review=review, area_id=area) for review, area in stored)
-    Event.objects.bulk_create(Event(request_id=pk, by=staff, what="Chose an area") for pk in pks)
+    Event.objects.bulk_create(
+        Event(request_id=pk, by=staff, kind="reviewed", what="Chose an area") for pk in pks
+    )
     AuditEvent.objects.bulk_create(
         AuditEvent(user=staff, action=action, detail="Simulated", request_id=pk, request_count=1)
         for pk in pks
         for action in ("viewed", "changed")
     )
-    Request.objects.filter(pk__in=pks).update(status="reviewed")
 
     def later() -> Any:
         return F("received_at") + timedelta(hours=draw.uniform(1, 90))
 
-    Case.objects.filter(pk__in=pks).update(stage="hand_off", blind=False, reviewed_at=later())
+    Case.objects.filter(pk__in=pks).update(state="hand_off", blind=False, reviewed_at=later())
     ends = [
-        {"stage": "closed", "outcome": "finished"},
-        {"stage": "closed", "outcome": "advised"},
-        {"stage": "referred", "service": draw.choice(list(Service.objects.all()))},
+        {"state": "closed", "outcome": "finished"},
+        {"state": "closed", "outcome": "advised"},
+        {"state": "referred", "service": draw.choice(list(Service.objects.all()))},
     ]
     for number, end in enumerate(ends):
         some = [pk for pk in pks if pk % 10 // 2 == number]

@@ -13,6 +13,7 @@ from rest_framework.test import APIClient
 
 from tests.factories import make_user
 from triage.accounts.models import Token
+from triage.intake.backlog import Lane
 from triage.jobs.models import Job, State
 from triage.jobs.running import run
 from triage.learning.embeddings import StoredEmbeddings
@@ -95,6 +96,18 @@ def run_jobs():
             run(job.pk)
 
     return run_jobs
+
+
+@pytest.fixture
+def run_stages(run_jobs):
+    """Do what the workers would for these stages of the pipeline."""
+
+    def run_stages(*names):
+        for task in (Lane(name, bulk).task for name in names for bulk in (False, True)):
+            task.start_unless_queued()
+            run_jobs(task)
+
+    return run_stages
 
 
 @pytest.fixture

@@ -3,12 +3,16 @@
 import itertools
 import json
 from pathlib import Path
+from unittest import mock
 
 import triage.service.demo
 from triage.accounts.models import User
 from triage.areas.models import Area
+from triage.intake.arrival import admit
+from triage.intake.backlog import Lane
 from triage.intake.models import Labels, Release, Request, Scheme
 from triage.intake.signals import usability_changed
+from triage.intake.stages import Trigger
 
 PASSWORD = "correct-horse-battery"
 STORY = "My landlord kept my bond and will not fix the broken heater."
@@ -34,7 +38,11 @@ def make_user(*roles, **fields):
 
 
 def make_request(text=STORY, **fields):
-    return Request.objects.create(text=text, **{"source": Request.Source.STAFF, **fields})
+    """Its quick stages have run. The others wait, with no job until a test starts one."""
+    request = Request.objects.create(text=text, **{"source": Request.Source.STAFF, **fields})
+    with mock.patch.object(Lane, "wake"):
+        admit(Trigger.ARRIVED, [request.pk])
+    return request
 
 
 def make_released(text=STORY, **fields):

@@ -16,8 +16,8 @@ from django.utils import timezone
 
 from reporting.operations import blind
 from triage.areas.models import Area
-from triage.desk.models import Case, Flag, Outcome, Review, Service, Stage
-from triage.desk.related.others import standing
+from triage.desk.models import Case, Flag, Outcome, Review, Service
+from triage.desk.models.cases import standing
 from triage.intake.models import Request
 from triage.jobs.snapshots import KeptFigures, Snapshot
 from triage.nlp.screening import KINDS
@@ -91,7 +91,7 @@ def _received_in(first: date, last: date) -> QuerySet[Case]:
     """Requests imported with labels are left out."""
     return Case.objects.filter(
         received_at__gte=_start(first), received_at__lt=_start(last + timedelta(1))
-    ).exclude(stage=Stage.LABELLED)
+    ).exclude(state=Case.State.LABELLED)
 
 
 def _start(day: date) -> datetime:
@@ -105,16 +105,16 @@ class _Journey(NamedTuple):
     received_at: datetime
     reviewed_at: datetime | None
     settled_at: datetime | None
-    stage: str
+    state: str
     outcome: str
     service: int | None
 
     @property
     def end(self) -> str:
         """A matter that a lawyer finished counts as having had a lawyer, not as closed."""
-        if self.stage == Stage.ACCEPTED or self.outcome == Outcome.FINISHED:
+        if self.state == Case.State.ACCEPTED or self.outcome == Outcome.FINISHED:
             return "with_lawyer"
-        return self.stage if self.stage in _ENDS else "open"
+        return self.state if self.state in _ENDS else "open"
 
 
 @dataclass
@@ -189,13 +189,13 @@ class _Tables:
     @property
     def outcomes(self) -> Table:
         services = dict(Service.objects.values_list("pk", "name"))
-        counts = Counter((row.stage, row.outcome, row.service) for row in self.rows)
+        counts = Counter((row.state, row.outcome, row.service) for row in self.rows)
         return [
             {
-                "outcome": f"Referred to {services[to]}" if to else standing(stage, outcome),
+                "outcome": f"Referred to {services[to]}" if to else standing(state, outcome),
                 "requests": count,
             }
-            for (stage, outcome, to), count in counts.most_common()
+            for (state, outcome, to), count in counts.most_common()
         ]
 
     @property

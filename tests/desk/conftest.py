@@ -75,6 +75,7 @@ def suggested(version):
         scores = {str(area(name).pk): p for name, p in probabilities.items()}
         stored = Suggestion.objects.create(request=request, version=version, probabilities=scores)
         stored.areas.set(area(name) for name, p in probabilities.items() if p >= 0.5)
+        request.steps.filter(stage="areas").update(status="done")
         return request
 
     return suggested

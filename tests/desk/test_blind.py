@@ -6,7 +6,6 @@ from django.core import signing
 from reporting.operations.blind import live_accuracy
 from tests.desk.steps import THREAT, reviewed
 from tests.factories import FAMILY, HOUSING, WORK, area, make_request
-from triage.desk import cases
 from triage.desk.models import Case, Evidence, Neighbour, Review
 from triage.desk.reviewing import Shown, decide
 from triage.learning.models import Decision
@@ -18,6 +17,7 @@ def hidden(suggested, blind_share):
     blind_share(1)
     request = suggested({HOUSING: 0.93}, THREAT, reference="hidden")
     Evidence.objects.create(request=request, passages={area(HOUSING).pk: [[0, 5]]})
+    request.steps.filter(stage="evidence").update(status="done")
     Neighbour.objects.create(request=request, other=past, likeness=0.6)
     return request
 
@@ -26,7 +26,6 @@ def test_about_a_tenth_of_an_import_is_blind(imported, blind_share):
     blind_share(0.1)
     random.seed(0)
     imported(*({"id": n, "text": "A story."} for n in range(2000)))
-    cases.admit_all()
     assert 130 < Case.objects.filter(blind=True).count() < 270
 
 

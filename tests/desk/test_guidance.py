@@ -1,20 +1,18 @@
 from playwright.sync_api import expect
 
 from tests.factories import make_request
-from triage.guidance import tasks
 from triage.guidance.models import Entry, Reading
 
 BOND = "How do I get my rental bond back from my landlord?"
 
 
-def test_staff_attach_ranked_and_searched_guidance(page_for, intake, run_jobs, check_accessible):
+def test_staff_attach_ranked_and_searched_guidance(page_for, intake, run_stages, check_accessible):
     Entry.objects.create(question=BOND, answer="Ask the bond authority to repay it.")
     Entry.objects.create(question="Can I be sacked while sick?", answer="Not for a short illness.")
     request, page = make_request(), page_for(intake, viewport={"width": 390, "height": 844})
     page.goto(f"/requests/{request.pk}/")
     expect(page.get_by_text("Looking for guidance")).to_be_visible()
-    tasks.rank.start_once()
-    run_jobs(tasks.rank)
+    run_stages("guidance")
     page.get_by_role("button", name="Attach").click()
     expect(page.get_by_role("button", name="Take off")).to_be_in_viewport()
     check_accessible(page)
@@ -42,9 +40,7 @@ def test_the_api_attaches_and_takes_off(api):
 def test_a_blind_review_has_its_summary_but_no_guidance(page_of, blind_share):
     blind_share(1)
     entry, request = Entry.objects.create(question=BOND, answer="Ask."), make_request()
-    Reading.objects.create(
-        request=request, summarised=True, summary="In short.", matches=[entry.pk]
-    )
+    Reading.objects.create(request=request, summary="In short.", matches=[entry.pk])
     page = page_of(request).text
     assert "Machine-written summary" in page and "In short." in page and request.text in page
     assert BOND not in page

@@ -127,7 +127,7 @@ def test_a_declined_request_returns_to_the_queue_and_closes_to_the_lawyer(
 def test_a_withdrawn_offer_cannot_be_accepted(do, answer, matter):
     do(matter.request, "withdraw")
     answer("accept")
-    assert (Matter.objects.get().state, case_of(matter.request).stage) == ("withdrawn", "hand_off")
+    assert (Matter.objects.get().state, case_of(matter.request).state) == ("withdrawn", "hand_off")
 
 
 def test_a_brief_that_is_pulled_back_is_hidden(matter, intake, seen_by_lawyer, answer):

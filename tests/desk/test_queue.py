@@ -118,11 +118,12 @@ def test_an_emergency_that_has_just_come_is_next(client_for, intake):
     assert client.get(f"/requests/{second.pk}/next/").url == f"/requests/{urgent.pk}/"
 
 
-def test_rebuilding_the_index_leaves_no_word_of_a_deleted_request(listed):
+def test_the_index_keeps_no_word_of_a_deleted_request(listed):
     gone, _ = make_request("The zyxwombat bond."), make_request("Another bond.", reference="kept")
     assert listed(q="zyxwombat") == [gone.reference]
+    search.remove([gone.pk])
     gone.delete()
-    search.clear()
+    search.compact()
     assert listed(q="bond") == ["kept"]
     if connection.vendor == "sqlite":
         with connection.cursor() as cursor:

@@ -3,12 +3,11 @@ from django.apps import apps
 from tests.desk.steps import THREAT, case_of, hearing_in, offered, ready_for_a_lawyer, reviewed
 from tests.factories import HOUSING, WORK, area, make_request, make_user
 from triage.accounts.audit import events_about
-from triage.desk import evidence, preparing, tasks
 from triage.desk.models import Matter
-from triage.desk.screening import meaning
+from triage.intake import triggers
+from triage.intake.backlog import Backlog
 from triage.intake.models import Labels, Release
-from triage.learning import suggestions
-from triage.learning.serving import Classifier
+from triage.intake.stages import Trigger
 
 
 def conflicts(page):
@@ -38,8 +37,9 @@ def test_a_conflict_holds_up_an_offer_until_a_person_clears_it(do, page_of):
     assert do(request, "offer", lawyer=lawyer.pk).status_code == 302
 
 
-def test_an_offer_waits_for_names_that_were_just_imported(do, imported):
+def test_an_offer_waits_for_names_that_were_just_imported(do, imported, monkeypatch):
     request = ready_for_a_lawyer(other_party="Jon Smyth")
+    monkeypatch.setattr(triggers, "FEW", 0)
     imported({"text": "An old matter.", "client_name": "John Smith", "areas": HOUSING})
     assert do(request, "offer", lawyer=make_user("lawyer").pk).status_code == 409
     assert not Matter.objects.exists()
@@ -50,7 +50,7 @@ def test_a_conflict_that_comes_after_the_offer_stops_the_acceptance(api_for, db)
     matter = offered(lawyer, other_party="Jon Smyth")
     make_request(client_name="John Smith")
     assert api_for(lawyer).post(f"/api/v1/matters/{matter.pk}/accept/").status_code == 409
-    assert case_of(matter.request).stage == "hand_off"
+    assert case_of(matter.request).state == "hand_off"
 
 
 def test_erasing_a_request_leaves_nothing_of_it_at_the_desk(do, page_of):
@@ -75,30 +75,26 @@ def test_the_same_story_or_client_is_a_likely_duplicate(page_of):
     assert [it.other.reference for it in found] == ["words", "person"]
 
 
-def test_similar_requests_and_near_duplicates_come_from_a_worker(page_of, run_jobs):
+def test_similar_requests_and_near_duplicates_come_from_a_worker(page_of, run_stages):
     story = "My landlord will not give back my rental bond, although I left the flat clean."
     reviewed("The agent is keeping our bond after we moved out of the unit.", reference="bond")
     reviewed("My boss has not paid my overtime for months.", WORK)
     make_request(story.replace("although", "even though"), reference="again")
     request = make_request(story)
-    meaning.store(list(meaning.pending()), [[]] * 4)
-    assert tasks.find_similar.due()
-    tasks.find_similar.start_once()
-    run_jobs(tasks.find_similar)
+    run_stages("meaning", "similar")
     file = page_of(request).context["file"]
     assert [(it.other.reference, it.areas) for it in file.similar] == [("bond", [HOUSING])]
     assert [it.other.reference for it in file.duplicates] == ["again"]
-    assert not tasks.find_similar.due()
+    assert not Backlog("similar").steps().exists()
 
 
-def test_evidence_is_found_and_compared_with_what_lawyers_marked(page_of, api, run_jobs):
+def test_evidence_is_found_and_compared_with_what_lawyers_marked(page_of, api, run_stages):
     passage = "My landlord Ann Lee is evicting me from my rented flat and keeps my bond."
     request = make_request(f"Good morning to you all. {passage} Thank you for reading this far.")
-    suggestions.score([request], Classifier())
+    run_stages("areas")
     assert "still to come" in page_of(request).text
-    tasks.find_evidence.start_once()
-    run_jobs(tasks.find_evidence)
-    assert not tasks.find_evidence.due()
+    run_stages("evidence")
+    assert "still to come" not in page_of(request).text
 
     released = request.text.replace("Ann Lee", "[PERSON 1]")
     Release.objects.create(request=request, state="released", text=released)
@@ -110,6 +106,7 @@ def test_evidence_is_found_and_compared_with_what_lawyers_marked(page_of, api, r
     assert {"area": HOUSING, **expected} in found
     assert "Lawyers marked 47% of this" in page_of(request).text
 
-    suggestions.score([request], Classifier())
-    assert preparing.lacking_evidence().exists()
-    assert evidence.current(page_of(request).context["subject"]) is None
+    triggers.fire(Trigger.MODEL_CHANGED, [request.pk])
+    run_stages("areas")
+    page = page_of(request)
+    assert not page.context["file"].support and "still to come" in page.text

@@ -8,14 +8,14 @@ from playwright.sync_api import expect
 from tests.desk.steps import THREAT, case_of, hearing_in, in_days
 from tests.factories import HOUSING, STORY, make_request
 from triage.core.errors import Refused
-from triage.desk import tasks
 from triage.desk.models import Deadline, Flag, TimeLimit
-from triage.desk.screening import meaning, storing, words
+from triage.desk.screening import storing, words
+from triage.intake import triggers
 from triage.intake.arrival import receive
+from triage.intake.backlog import Backlog, Lane
 from triage.intake.models import Request
 from triage.intake.release import set_consent
 from triage.jobs.models import Job
-from triage.learning import suggestions
 from triage.nlp import screening
 
 SACKED = "I was sacked on 3/2/2027."
@@ -43,7 +43,7 @@ def test_a_small_import_is_screened_by_the_time_that_the_queue_shows(imported, l
 def test_a_large_import_waits_above_ordinary_requests(
     imported, listed, client_for, intake, monkeypatch
 ):
-    monkeypatch.setattr(words, "FEW", 1)
+    monkeypatch.setattr(triggers, "FEW", 1)
     make_request(reference="old")
     imported({"id": "calm", "text": STORY}, {"id": "urgent", "text": THREAT})
     make_request(hearing_in(3), reference="due")
@@ -56,18 +56,27 @@ def test_a_large_import_waits_above_ordinary_requests(
     assert listed() == ["urgent", "due", "old", "calm"]
 
 
-def test_a_worker_screens_an_import(imported, run_jobs):
+def test_a_worker_screens_a_large_import(imported, run_jobs, monkeypatch):
+    monkeypatch.setattr(triggers, "FEW", 0)
     request = imported({"id": "a", "text": THREAT, "client_name": "Ada Okafor"})["a"]
-    assert tasks.screen_backlog.due()
-    tasks.screen_backlog.start_once()
-    run_jobs(tasks.screen_backlog)
-    assert request.flags.get().kind == "violence" and not tasks.screen_backlog.due()
+    assert not request.flags.exists()
+    run_jobs(Lane("words", bulk=True).task)
+    assert request.flags.get().kind == "violence" and not words.unscreened().steps().exists()
 
 
-def test_an_imported_request_is_screened_when_it_is_read(imported, api, page_of):
+def test_an_unscreened_request_says_so_and_goes_first_once_opened(
+    imported, api, page_of, run_jobs, monkeypatch
+):
+    monkeypatch.setattr(triggers, "FEW", 0)
     requests = imported({"id": "a", "text": THREAT}, {"id": "b", "text": THREAT})
-    assert "Violence or abuse" in page_of(requests["a"]).context["file"].flags[0].label
-    assert all(row["flags"] for row in api.get("/api/v1/requests/").json()["results"])
+    assert "has not been screened yet" in page_of(requests["b"]).text
+    run_jobs(Lane("words", bulk=False).task)
+    assert "Violence or abuse" in page_of(requests["b"]).text
+    listed = api.get("/api/v1/requests/").json()["results"]
+    assert [(it["pipeline"]["words"], len(it["flags"])) for it in listed] == [
+        ("waiting", 0),
+        ("done", 1),
+    ]
 
 
 def test_labels_take_a_request_out_of_the_queue_unless_it_is_flagged(imported, listed):
@@ -89,7 +98,7 @@ def test_an_imported_request_that_staff_put_in_the_queue_stays_there(imported, l
     do(request, "reopen")
     set_consent(request.pk, True, intake)
     assert listed() == ["old"]
-    assert suggestions.unscored().get() == request
+    assert Backlog("areas").steps().get().request == request
 
 
 def test_a_story_that_breaks_screening_is_kept_and_comes_first(listed, page_of, monkeypatch):
@@ -124,14 +133,14 @@ def test_a_flag_that_comes_after_closing_brings_the_request_back(do, listed):
     assert listed() == []
 
 
-def test_meaning_raises_what_words_miss_with_no_area_model(db, run_jobs):
+def test_meaning_raises_what_words_miss_with_no_area_model(db, run_stages):
     text = "I owe the bank money. My husband put his hands around my throat until I blacked out."
     request, _ = receive(by=None, source="api", text=text)
     Flag.objects.all().delete()
-    assert Job.objects.get(task=tasks.screen_meaning.name).queue == "suggestions"
-    run_jobs(tasks.screen_meaning)
+    assert Job.objects.get(task="pipeline.meaning").queue == "suggestions"
+    run_stages("meaning")
     assert "throat" in request.flags.get(kind="violence").quotes[0]
-    assert not meaning.pending().exists()
+    assert request.steps.get(stage="meaning").status == "done"
 
 
 def test_staff_confirm_correct_add_and_dismiss_deadlines(do, page_of):
@@ -161,14 +170,11 @@ def test_a_time_limit_shows_its_rule_and_follows_the_settings(client_for, admin,
 
     client, limit = client_for(admin), TimeLimit.objects.get()
     client.post("/time-limits/", {})
-    words.catch_up(1)
     assert dates(request) == [(date(2027, 3, 23), "unconfirmed")]
     fields = {"name": "Claim", "days": 10, "triggers": "sacked\r\n(odd*", "source": "An Act"}
     client.post(f"/time-limits/{limit.pk}/", fields)
-    words.catch_up(1)
     assert dates(request) == [(date(2027, 3, 12), "unconfirmed")]
     client.post(f"/time-limits/{limit.pk}/", {"delete": ""})
-    words.catch_up(1)
     assert (dates(request), case_of(request).due) == ([], None)
 
 
@@ -189,7 +195,7 @@ def test_the_command_prints_flags_and_deadlines_in_order(tmp_path, capsys):
 def test_open_pages_finish_an_import_and_bring_in_a_late_flag(
     page_for, intake, imported, monkeypatch
 ):
-    monkeypatch.setattr(words, "FEW", 0)
+    monkeypatch.setattr(triggers, "FEW", 0)
     calm = imported({"id": "calm", "text": STORY}, {"id": "urgent", "text": THREAT})["calm"]
     page = page_for(intake)
     page.goto("/requests/")
@@ -200,6 +206,6 @@ def test_open_pages_finish_an_import_and_bring_in_a_late_flag(
     page.get_by_label("Add a note").fill("Half a note")
     with storing.locked([calm.pk]) as [findings]:
         findings.add_flags([screening.Flag("homelessness", 0, 11)])
-        findings.case.meaning_read = True
+    calm.steps.filter(stage="meaning").update(status="done")
     expect(page.get_by_role("heading", name="Losing a home")).to_be_visible(timeout=20_000)
     expect(page.get_by_label("Add a note")).to_have_value("Half a note")

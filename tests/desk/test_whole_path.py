@@ -67,4 +67,4 @@ def test_from_the_public_form_to_a_lawyer_with_no_worker(page_for, intake, check
     theirs.get_by_role("button", name="Accept").click()
     expect(theirs.get_by_text("0491 570 156")).to_be_visible()
     check_accessible(theirs)
-    assert case_of(request).stage == "accepted" and not request.consent
+    assert case_of(request).state == "accepted" and not request.consent

@@ -1,11 +1,14 @@
 import pytest
 
 from tests.factories import STORY, make_request, sample_stories
-from triage.guidance import tasks
-from triage.guidance.models import Entry, Reading
-from triage.guidance.readings import help_with
+from triage.guidance import readings
+from triage.guidance.models import Entry
+from triage.intake import stages
 from triage.intake.arrival import receive
+from triage.intake.backlog import Lane
 from triage.intake.models import Request
+from triage.intake.stages import Trigger
+from triage.intake.triggers import fire
 from triage.jobs.models import Job
 from triage.nlp.summaries import faithful_sentences
 
@@ -14,15 +17,19 @@ pytestmark = pytest.mark.django_db
 BOND = "How do I get my rental bond back from my landlord?"
 
 
+def help_with(request):
+    fire(Trigger.OPENED, [request.pk])
+    return readings.help_with(request, stages.statuses([request.pk])[request.pk])
+
+
 @pytest.fixture
-def ranked(run_jobs):
+def ranked(run_stages):
     Entry.objects.create(question="Can I be sacked while sick?", answer="Not for a short illness.")
     Entry.objects.create(question=BOND, answer="Ask the bond authority to repay it.")
 
     def ranked(request):
-        assert help_with(request).guidance_pending and tasks.rank.due()
-        tasks.rank.start_once()
-        run_jobs(tasks.rank)
+        assert help_with(request).guidance_pending
+        run_stages("guidance")
         found = help_with(request)
         assert not found.guidance_pending
         return [entry.question for entry in found.guidance]
@@ -52,12 +59,12 @@ def test_with_no_library_there_is_nothing_to_wait_for():
 def test_a_long_story_is_summarised_once_its_worker_is_free(intake, run_jobs):
     story = max((text for text, _ in sample_stories(200)), key=len)
     request, _ = receive(by=intake, source=Request.Source.STAFF, text=story)
-    run_jobs(tasks.ask)
-    assert Reading.objects.filter(summarised=False).exists() and not tasks.summarise.due()
+    task = Lane("summary", bulk=False).task
+    assert help_with(request).summary_pending and not task.due()
     Job.objects.cancel()
-    assert tasks.summarise.due()
-    tasks.summarise.start_once()
-    run_jobs(tasks.summarise)
+    assert task.due()
+    task.start_once()
+    run_jobs(task)
     summary = help_with(request).summary
     assert 0 < len(summary) < len(story) / 2
     assert " ".join(faithful_sentences(summary, story)) == summary

@@ -8,7 +8,6 @@ from django.urls import reverse
 from tests.factories import STORY
 from triage.accounts.audit import events_about
 from triage.core.errors import Conflict, Refused
-from triage.intake import tasks
 from triage.intake.arrival import receive
 from triage.intake.models import Group, Release, Request
 from triage.jobs.models import Job
@@ -18,13 +17,12 @@ def send(**fields):
     return receive(**{"by": None, "source": "api", "text": STORY, "reference": "a", **fields})
 
 
-def test_a_request_is_audited_and_announced_once(db):
+def test_a_request_is_audited_and_admitted_once(db):
     (request, new), again = send(), send(released=True)
     assert new and again == (request, False)
     assert not request.consent and not Release.objects.exists()
     assert events_about(request.pk).count() == 1
-    job = Job.objects.get(task=tasks.propose_for_request.name)
-    assert job.arguments == {"request_id": request.pk}
+    assert Job.objects.filter(task="pipeline.redaction").count() == 1
 
 
 def test_sending_again_tries_no_insert_that_a_database_could_log(db):

@@ -13,7 +13,6 @@ from triage.intake.files import read_stories
 from triage.intake.importing import import_requests
 from triage.intake.models import Group, Labels, Release, Request
 from triage.intake.signals import usability_changed
-from triage.jobs.models import Job
 
 pytestmark = pytest.mark.django_db
 
@@ -36,16 +35,16 @@ def test_spreadsheet_csv(load):
     load(b'\xef\xbb\xbftext,id\r\n"Rent, late\r\nand ""mould""",1\r\n')
     request = Request.objects.get()
     assert (request.reference, request.text) == ("1", 'Rent, late\r\nand "mould"')
-    assert (request.status, request.consent) == ("waiting", False)
+    assert (request.case.status, request.consent) == ("waiting", False)
     assert events_about(request.pk).get().detail == "Imported"
-    assert not Release.objects.exists() and not Job.objects.exists()
+    assert not Release.objects.exists()
 
 
 def test_a_list_of_areas_makes_every_other_a_no(load):
     said = load(f"id,text,areas\n1,a, {FAMILY.upper()} |{WORK}\n2,b,\n")
     assert {name for name, weight in weights("1").items() if weight} == {FAMILY, WORK}
     assert len(weights("1")) == 33
-    assert dict(Request.objects.values_list("reference", "status")) == {
+    assert {it.reference: it.case.status for it in Request.objects.all()} == {
         "1": "labelled",
         "2": "waiting",
     }

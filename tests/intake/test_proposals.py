@@ -7,11 +7,11 @@ import pytest
 from django.core.management import call_command
 
 from tests.factories import make_request
-from triage.intake import proposals, release, tasks
+from triage.intake import proposals, release
 from triage.intake.arrival import receive
+from triage.intake.backlog import Backlog
 from triage.intake.drafts import Draft
 from triage.intake.models import Release
-from triage.jobs.running import run
 
 pytestmark = pytest.mark.django_db
 
@@ -19,40 +19,27 @@ TEXT = "😭 my boss at fresh start sacked me. Call 0412 345 678."
 REDACTED = r"😭 my boss at \[\w+ 1\] sacked me\. Call \[PHONE 1\]\."
 
 
-def test_a_new_request_gets_a_proposal_that_uses_its_names(run_jobs, monkeypatch):
+def test_a_new_request_gets_a_proposal_that_uses_its_names(run_stages, monkeypatch):
     find = Mock(wraps=proposals.redactor().find)
     monkeypatch.setattr(proposals.redactor(), "find", find)
     receive(by=None, source="api", text=TEXT, other_party="Fresh Start", consent=True)
-    run_jobs(tasks.propose_for_request)
+    run_stages("redaction")
     assert re.fullmatch(REDACTED, Release.objects.get(state="proposed").text)
     find.assert_called_once_with([TEXT], [["Fresh Start"]])
-    assert not tasks.propose_for_backlog.due()
-
-
-def test_a_backlog_goes_in_slices_consented_and_newest_first(monkeypatch):
-    consented, older, newer = make_request(consent=True), make_request(), make_request()
-    monkeypatch.setattr(tasks, "SECONDS_A_TURN", 0)
-    job, done = tasks.propose_for_backlog.start_once(), set()
-    for request in (consented, newer, older):
-        assert tasks.propose_for_backlog.due()
-        run(job.pk)
-        done.add(request.pk)
-        assert set(Release.objects.values_list("pk", flat=True)) == done
-    job.refresh_from_db()
-    assert job.state == "done"
+    assert not Backlog("redaction").steps().exists()
 
 
 def test_a_late_proposal_does_not_replace_a_persons_work(intake):
     request = make_request(TEXT)
     release.save(request, Draft(TEXT, [], "Sacked."), revision=0, by=intake, release=True)
-    proposals.propose(request)
+    proposals.propose([request])
     assert Release.objects.get(state="released").text == "Sacked."
 
 
-def test_a_story_that_the_model_cannot_read_is_left_to_staff():
+def test_a_story_that_the_model_cannot_read_is_left_to_staff(run_stages):
     request = make_request("a " * 30_000)
-    proposals.propose(request)
-    assert not proposals.backlog().exists()
+    run_stages("redaction")
+    assert request.steps.get(stage="redaction").status == "failed"
     assert Draft.of(request, Release.objects.get(text="")).text == request.text
 
 

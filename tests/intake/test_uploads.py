@@ -60,7 +60,10 @@ def test_a_file_is_previewed_imported_once_and_deleted(client, run_jobs, kept):
     client.post(url("start-import"))
     client.post(url("start-import"))
     run_jobs(tasks.import_upload)
-    assert Job.objects.get().state == "done" and Request.objects.get().text == "A private story"
+    assert (
+        Job.objects.get(task="intake.import_upload").state == "done"
+        and Request.objects.get().text == "A private story"
+    )
     assert "Imported 1 request." in client.get(url("import")).text
     assert not kept() and Upload.objects.get().preview == {}
 
@@ -98,7 +101,7 @@ def test_leaving_out_labels_takes_a_tick(client, run_jobs):
     assert not Job.objects.exists()
     client.post(url("start-import"), {"without_labels": "on"})
     run_jobs(tasks.import_upload)
-    assert Request.objects.get().status == "labelled"
+    assert Request.objects.get().case.status == "labelled"
 
 
 def test_a_discarded_file_is_deleted_and_not_imported(client, run_jobs, kept):

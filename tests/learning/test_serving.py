@@ -4,11 +4,13 @@ import sqlite3
 
 import pytest
 from django.core.files.storage import default_storage
+from django.utils import timezone
 
 from tests.factories import HOUSING, NOT_LEGAL, STORY, WORK, area, make_request
 from triage.areas.models import Area
+from triage.desk.models import Case
 from triage.intake.arrival import receive
-from triage.intake.models import Request
+from triage.intake.models import Request, Step
 from triage.jobs.models import Job, State
 from triage.learning import gate, storage, tasks
 from triage.learning.models import Embedding, Suggestion
@@ -17,9 +19,9 @@ from triage.learning.serving import Classifier, active_version
 SACKED = "My boss sacked me yesterday and still owes me three weeks of wages."
 
 
-def test_a_new_request_gets_suggestions_from_the_day_one_model(few_areas, intake, run_jobs):
+def test_a_new_request_gets_suggestions_from_the_day_one_model(few_areas, intake, run_stages):
     request, _ = receive(by=intake, source=Request.Source.STAFF, text=STORY)
-    run_jobs(tasks.suggest)
+    run_stages("areas")
     assert list(request.suggestion.areas.all()) == [area(HOUSING)]
     assert request.suggestion.version.starter
 
@@ -50,33 +52,33 @@ def test_a_trained_model_keeps_serving_while_areas_come_and_go(labelled, train):
     assert area(WORK) not in sacked.probabilities
 
 
-def test_waiting_requests_are_scored_again_by_a_new_version(labelled, train, run_jobs):
-    Request.objects.update(status=Request.Status.LABELLED)
+def test_waiting_requests_are_scored_again_by_a_new_version(labelled, train, run_jobs, run_stages):
+    Step.objects.all().delete()
     waiting, reviewed = make_request(), make_request(SACKED)
-    tasks.suggest_backlog.start_once()
-    run_jobs(tasks.suggest_backlog)
+    run_stages("areas")
     first = active_version()
-    Request.objects.filter(pk=reviewed.pk).update(status=Request.Status.REVIEWED)
+    Case.objects.filter(pk=reviewed.pk).update(reviewed_at=timezone.now())
     second = train()
     gate.activate_if_good(second, None)
     assert tasks.rescore.due()
     tasks.rescore.start_once()
     run_jobs(tasks.rescore)
     assert not tasks.rescore.due()
+    run_stages("areas")
     assert dict(Suggestion.objects.values_list("request", "version")) == {
         waiting.pk: second.pk,
         reviewed.pk: first.pk,
     }
 
 
-def test_a_request_outlives_a_broken_model(few_areas, intake, run_jobs):
+def test_a_request_outlives_a_broken_model(few_areas, intake, run_stages):
     default_storage.delete(active_version().file.name)
     storage.load.cache_clear()
-    request, _ = receive(by=intake, source=Request.Source.API, text=STORY)
-    run_jobs(tasks.suggest)
-    job = Job.objects.get(task=tasks.suggest.name)
+    receive(by=intake, source=Request.Source.API, text=STORY)
+    run_stages("areas")
+    job = Job.objects.get(task="pipeline.areas")
     assert (job.state, "missing or damaged" in job.error) == (State.FAILED, True)
-    assert Request.objects.get() == request
+    assert Request.objects.get().steps.get(stage="areas").status == "failed"
 
 
 @pytest.mark.parametrize("text", [STORY, "hello, just testing this form"])

@@ -8,13 +8,13 @@ from django.db.models import F, QuerySet
 
 from triage.accounts.models import AuditBlock, AuditEvent, User
 
-Action = AuditEvent.Action
+Action, Kind = AuditEvent.Action, AuditEvent.Kind
 
 
 def record(
     user: User | None,
     action: str,
-    detail: str,
+    detail: str | AuditEvent.Kind,
     request_ids: Sequence[int] = (),
     about: User | None = None,
 ) -> None:
@@ -25,6 +25,8 @@ def record(
     event = AuditEvent(
         user=user, action=action, detail=detail, about=about, request_count=len(request_ids)
     )
+    if isinstance(detail, Kind):
+        event.kind, event.detail = detail, str(detail.label)
     if len(request_ids) <= 1:
         event.request_id = next(iter(request_ids), None)
         event.save()

@@ -154,6 +154,12 @@ class AuditEvent(models.Model):
         CHANGED = "changed"
         EXPORTED = "exported"
 
+    class Kind(models.TextChoices):
+        """The events that rules look for. Each label is its event's `detail`."""
+
+        OPENED = "opened", "Opened for review"
+        CONFLICT_CLEARED = "conflict_cleared", "Cleared a likely conflict"
+
     at = models.DateTimeField(default=timezone.now, db_index=True)
     user = models.ForeignKey(
         User,
@@ -164,6 +170,7 @@ class AuditEvent(models.Model):
         help_text="Empty for a command.",
     )
     action = models.CharField(max_length=10, choices=Action)
+    kind = models.CharField(max_length=20, choices=Kind, blank=True, db_default="")
     detail = models.CharField(max_length=200, help_text="Fixed words and counts only.")
     about = models.ForeignKey(
         User, models.PROTECT, null=True, related_name="+", help_text="Whose account was changed."

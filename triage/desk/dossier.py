@@ -5,36 +5,31 @@ from functools import cached_property
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
 from triage.accounts import audit
 from triage.accounts.models import User
 from triage.areas.models import Area
-from triage.desk import cases, evidence, preparing, timeline
+from triage.desk import evidence, timeline
 from triage.desk.handoff import choosing
-from triage.desk.models import Deadline, Flag, Matter, Review, Service, Side, Stage
+from triage.desk.models import Case, Deadline, Flag, Matter, Review, Service, Side
 from triage.desk.related import conflicts, duplicates, name_index, similar
 from triage.desk.related.conflicts import Match
 from triage.desk.related.duplicates import Duplicate
 from triage.desk.related.similar import Similar
-from triage.desk.screening import words
 from triage.desk.timeline import Entry
 from triage.guidance import readings
-from triage.intake.models import Release, Request
-
-
-def _requests() -> QuerySet[Request]:
-    related = ("case", "contact", "suggestion__version", "evidence", "meaning")
-    large = ("record", "data", "libraries", "gate")
-    unneeded = ("meaning__vector", *(f"suggestion__version__{name}" for name in large))
-    return Request.objects.select_related(*related).defer(*unneeded)
+from triage.intake import stages
+from triage.intake.models import Release, Request, Step
+from triage.intake.stages import Trigger
+from triage.intake.triggers import fire
 
 
 def fetch(**lookup: Any) -> Request:
-    """The request, screened, or a 404."""
-    request = get_object_or_404(_requests(), **lookup)
-    return get_object_or_404(_requests(), **lookup) if words.ensure([request]) else request
+    """The request, or a 404."""
+    related = ("case", "contact", "suggestion__version", "evidence")
+    large = (f"suggestion__version__{name}" for name in ("record", "data", "libraries", "gate"))
+    return get_object_or_404(Request.objects.select_related(*related).defer(*large), **lookup)
 
 
 class Dossier:
@@ -50,7 +45,11 @@ class Dossier:
             audit.record(by, audit.Action.VIEWED, detail, [self.request.pk])
             if others := sorted({it.other.pk for it in shown}):
                 audit.record(by, audit.Action.VIEWED, "Seen beside another request", others)
-            preparing.ask_for(self.request)
+            fire(Trigger.OPENED, [self.request.pk])
+
+    @cached_property
+    def stages(self) -> dict[str, str]:
+        return stages.statuses([self.request.pk])[self.request.pk]
 
     @cached_property
     def flags(self) -> list[Flag]:
@@ -70,7 +69,10 @@ class Dossier:
 
     @cached_property
     def support(self) -> dict[int, evidence.Support]:
-        return evidence.support(self.request)
+        found = self.stages.get("evidence") == Step.Status.DONE and hasattr(
+            self.request, "evidence"
+        )
+        return evidence.support(self.request) if found and not self.case.blind else {}
 
     @cached_property
     def similar(self) -> list[Similar]:
@@ -79,7 +81,7 @@ class Dossier:
     @cached_property
     def help(self) -> readings.Help:
         """Ranked guidance would give the area away, so a blind review has none."""
-        found = readings.help_with(self.request)
+        found = readings.help_with(self.request, self.stages)
         return replace(found, guidance=[], has_library=False) if self.case.blind else found
 
     @cached_property
@@ -101,7 +103,7 @@ class Dossier:
     @cached_property
     def conflicts_complete(self) -> bool:
         """False while imported names are still being indexed. An offer waits for them."""
-        return not (cases.any_unadmitted() or name_index.behind())
+        return name_index.is_complete()
 
     @cached_property
     def release(self) -> Release | None:
@@ -113,7 +115,7 @@ class Dossier:
 
     @cached_property
     def lawyers(self) -> list[choosing.Candidate]:
-        handing_off = self.case.stage == Stage.HAND_OFF
+        handing_off = self.case.state == Case.State.HAND_OFF
         return choosing.recommend(self.request, self.areas) if handing_off else []
 
     @cached_property

@@ -1,10 +1,10 @@
 """The passages behind each suggestion, and how they compare with what lawyers marked."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.utils import timezone
 
 from triage.desk.models import Evidence
 from triage.intake.differences import Move, mover
@@ -25,32 +25,25 @@ class Support:
     overlap: float | None
 
 
-def find(suggestion: Suggestion) -> None:
-    started, columns = timezone.now(), suggestion.version.area_ids
-    areas = [pk for pk in suggestion.areas.values_list("pk", flat=True) if pk in columns]
-    found = {}
-    if areas:
-        model = storage.load(suggestion.version.file.name)
-        found = evidence.passages(model, suggestion.request.text, [*map(columns.index, areas)])
-    passages = {columns[column]: spans for column, spans in found.items()}
-    with transaction.atomic():
-        if Request.objects.select_for_update(no_key=True).filter(pk=suggestion.pk).exists():
-            Evidence(request_id=suggestion.pk, created_at=started, passages=passages).save()
-
-
-def current(request: Request) -> Evidence | None:
-    """The stored evidence, unless the request has been scored again since."""
-    found, suggestion = getattr(request, "evidence", None), getattr(request, "suggestion", None)
-    return found if found and suggestion and found.created_at >= suggestion.created_at else None
+def find(requests: Sequence[Request]) -> None:
+    for suggestion in Suggestion.objects.filter(request__in=requests).select_related("request"):
+        columns = suggestion.version.area_ids
+        areas = [pk for pk in suggestion.areas.values_list("pk", flat=True) if pk in columns]
+        found = {}
+        if areas:
+            model = storage.load(suggestion.version.file.name)
+            found = evidence.passages(model, suggestion.request.text, [*map(columns.index, areas)])
+        passages = {columns[column]: spans for column, spans in found.items()}
+        with transaction.atomic():
+            if Request.objects.lock([suggestion.pk]):
+                Evidence(request_id=suggestion.pk, passages=passages).save()
 
 
 def support(request: Request) -> dict[int, Support]:
-    """By area id. It is empty while the request is blind, or a worker has yet to look."""
-    if request.case.blind or not (found := current(request)):
-        return {}
+    """By area id, from the evidence that is stored."""
     marked, text = _lawyers_spans(request), request.text
     supports = {}
-    for key, passages in found.passages.items():
+    for key, passages in request.evidence.passages.items():
         spans = marked.get(int(key), [])
         supports[int(key)] = Support(
             [text[start:end] for start, end in passages],

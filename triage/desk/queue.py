@@ -6,19 +6,22 @@ from datetime import date, datetime
 from typing import Any
 
 from django import forms
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Left
 
 from triage.areas.models import Area
 from triage.desk import search
-from triage.desk.models import Case, Deadline, Flag, Matter, Review, Stage
-from triage.desk.models.cases import OPEN_STAGES, QUEUE_ORDER
-from triage.desk.related.others import EXCERPT, decided_areas, shortened, standing
-from triage.intake.models import Request
+from triage.desk.models import Case, Deadline, Flag, Matter, Review
+from triage.desk.models.cases import QUEUE_ORDER, standing
+from triage.desk.related.others import EXCERPT, decided_areas, shortened
+from triage.intake import stages
+from triage.intake.models import Step
 from triage.learning.models import Suggestion
 from triage.nlp.screening import KINDS
 
 OPEN, REVIEWED, ANY = "open", "reviewed", "any"
+# Workers find the evidence and similar requests of this many before anyone opens them.
+COMING_UP = 25
 
 
 class QueueForm(forms.Form):
@@ -28,7 +31,7 @@ class QueueForm(forms.Form):
         label="Words, name or id", max_length=200, required=False, widget=forms.SearchInput
     )
     status = forms.ChoiceField(
-        choices=[(OPEN, "All open"), *Stage.choices, (REVIEWED, "Reviewed"), (ANY, "Any")],
+        choices=[(OPEN, "All open"), *Case.State.choices, (REVIEWED, "Reviewed"), (ANY, "Any")],
         required=False,
     )
     area = forms.ChoiceField(required=False)
@@ -47,12 +50,12 @@ class QueueForm(forms.Form):
             return Case.objects.none()
         status = self.cleaned_data["status"] or OPEN
         chosen = {OPEN: Q(open=True), REVIEWED: Q(reviewed_at__isnull=False), ANY: Q()}
-        found = Case.objects.filter(chosen.get(status, Q(stage=status)))
+        found = Case.objects.filter(chosen.get(status, Q(state=status)))
         if self.cleaned_data["q"]:
             found = found.filter(pk__in=search.matching(self.cleaned_data["q"]))
         if self.cleaned_data["area"]:
             found = found.filter(_in_area(self.cleaned_data["area"]))
-        return found.order_by(*QUEUE_ORDER if status in (OPEN, *OPEN_STAGES) else ["-request_id"])
+        return found.order_by(*QUEUE_ORDER if status in (OPEN, *Case.OPEN) else ["-request_id"])
 
 
 def _in_area(area: str) -> Q:
@@ -70,19 +73,31 @@ class Row:
     pk: int
     reference: str
     received_at: datetime
-    stage: str
+    state: str
     standing: str
     excerpt: str
     due: date | None
     blind: bool
-    screened: bool
+    stages: dict[str, str]
     reviewed: bool
-    scored: bool
     due_confirmed: bool = False
     came_back: bool = False
     flags: list[str] = field(default_factory=list)
     suggested: list[str] = field(default_factory=list)
     decided: list[str] = field(default_factory=list)
+
+    @property
+    def screened(self) -> bool:
+        return self.stages.get("words") == Step.Status.DONE
+
+    @property
+    def screening_failed(self) -> bool:
+        return Step.Status.FAILED in (self.stages.get("words"), self.stages.get("meaning"))
+
+
+def coming_up() -> list[int]:
+    waiting = Case.objects.filter(state=Case.State.WAITING).order_by(*QUEUE_ORDER)
+    return list(waiting.values_list("pk", flat=True)[:COMING_UP])
 
 
 def rows(pks: Sequence[int]) -> list[Row]:
@@ -100,32 +115,29 @@ def rows(pks: Sequence[int]) -> list[Row]:
         found[pk].suggested.append(name)
     for pk, names in decided_areas([pk for pk, row in found.items() if row.reviewed]).items():
         found[pk].decided = names
-    returned = [pk for pk, row in found.items() if row.stage == Stage.HAND_OFF]
+    returned = [pk for pk, row in found.items() if row.state == Case.State.HAND_OFF]
     for pk in Matter.objects.filter(request__in=returned).values_list("request", flat=True):
         found[pk].came_back = True
     return [found[pk] for pk in pks if pk in found]
 
 
 def _bare_rows(pks: Sequence[int]) -> dict[int, Row]:
-    own = ("stage", "outcome", "due", "blind", "screened_with", "unreadable", "reviewed_at")
-    stored = Request.objects.filter(pk__in=pks).values_list(
-        *("pk", "reference", "created_at", "suggestion", *(f"case__{name}" for name in own)),
-        Left("text", EXCERPT + 1),
-        named=True,
+    stored = Case.objects.filter(pk__in=pks).annotate(
+        reference=F("request__reference"), start=Left("request__text", EXCERPT + 1)
     )
+    statuses = stages.statuses(pks)
     return {
-        it.pk: Row(
-            pk=it.pk,
-            reference=it.reference,
-            received_at=it.created_at,
-            stage=it.case__stage,
-            standing=standing(it.case__stage, it.case__outcome),
-            excerpt=shortened(it[-1]),
-            due=it.case__due,
-            blind=it.case__blind,
-            screened=bool(it.case__screened_with) and not it.case__unreadable,
-            reviewed=it.case__reviewed_at is not None,
-            scored=it.suggestion is not None,
+        case.pk: Row(
+            pk=case.pk,
+            reference=case.reference,
+            received_at=case.received_at,
+            state=case.state,
+            standing=standing(case.state, case.outcome),
+            excerpt=shortened(case.start),
+            due=case.due,
+            blind=case.blind,
+            stages=statuses[case.pk],
+            reviewed=case.reviewed_at is not None,
         )
-        for it in stored
+        for case in stored
     }

@@ -12,13 +12,12 @@ from triage.areas.choices import check_together
 from triage.areas.models import Area
 from triage.core.errors import Conflict
 from triage.desk import cases
-from triage.desk.models import Case, Review, Stage
+from triage.desk.models import Case, Event, Review
 from triage.desk.models.cases import QUEUE_ORDER
 from triage.intake.models import Request
 from triage.learning import decisions
 from triage.learning.models import Suggestion
 
-OPENED = "Opened for review"
 STILL_READING = timedelta(minutes=5)
 LOOK_AHEAD = 200
 
@@ -68,11 +67,10 @@ def decide(request: Request, by: User, areas: Collection[Area], after: int, show
         review.set_suggested(shown.version, shown.suggested, list(areas))
         review.save()
         review.areas.add(*areas)
-        Request.objects.filter(pk=request.pk).update(status=Request.Status.REVIEWED)
         case.blind, case.reviewed_at = False, case.reviewed_at or review.at
-        if case.stage == Stage.WAITING:
-            case.stage = Stage.HAND_OFF
-        cases.log(request, by, "Reviewed its areas", _in_words(review, areas))
+        if case.state == Case.State.WAITING:
+            case.move(Case.State.HAND_OFF)
+        cases.log(request, by, Event.Kind.REVIEWED, _in_words(review, areas))
     return review
 
 
@@ -87,7 +85,9 @@ def _in_words(review: Review, areas: Collection[Area]) -> str:
 
 def recently_opened() -> QuerySet[AuditEvent]:
     """The audit trail already knows who is reading what, so nothing needs locking."""
-    return AuditEvent.objects.filter(detail=OPENED, at__gt=timezone.now() - STILL_READING)
+    return AuditEvent.objects.filter(
+        kind=AuditEvent.Kind.OPENED, at__gt=timezone.now() - STILL_READING
+    )
 
 
 def next_waiting(among: QuerySet[Case], user: User, after: int = 0) -> int | None:
@@ -96,7 +96,7 @@ def next_waiting(among: QuerySet[Case], user: User, after: int = 0) -> int | Non
     Those that a colleague is reading come last. Before them, on moving on from a request, come
     those that the user has just passed over.
     """
-    waiting = among.filter(stage=Stage.WAITING).exclude(pk=after).order_by(*QUEUE_ORDER)
+    waiting = among.filter(state=Case.State.WAITING).exclude(pk=after).order_by(*QUEUE_ORDER)
     pks = list(waiting.values_list("pk", flat=True)[:LOOK_AHEAD])
     opened = recently_opened().filter(request_id__in=pks).order_by("pk")
     theirs, mine = set(), {}

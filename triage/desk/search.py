@@ -1,16 +1,16 @@
 """Finding requests by their words, names or id, with each database's own full-text index.
 
-PostgreSQL keeps its index current. SQLite's is filled behind the scenes, so that imports need
-not wait for it, and catches up before any search.
+PostgreSQL keeps its index current. SQLite's is filled by a stage of the pipeline, so that a large
+import need not wait for it.
 """
 
 import re
+from collections.abc import Sequence
 
-from django.db import connection, transaction
-from django.db.models import Max
+from django.db import connection
+from django.db.models import Q
 from django.db.models.expressions import RawSQL
 
-from triage.desk.models import SearchIndex
 from triage.intake.models import Request
 
 COLUMNS = "reference, client_name, other_party, text"
@@ -18,7 +18,8 @@ COLUMNS = "reference, client_name, other_party, text"
 DOCUMENT = (
     "to_tsvector('english', reference || ' ' || client_name || ' ' || other_party || ' ' || text)"
 )
-INDEXED_AT_ONCE = 2000
+TO_INDEX = Q() if connection.vendor == "sqlite" else Q(pk=None)
+_INDEXED = "EXISTS (SELECT 1 FROM desk_search_docsize known WHERE known.id = intake_request.id)"
 _WORD = re.compile(r"\w+")
 
 
@@ -30,40 +31,37 @@ def matching(query: str) -> RawSQL | list[int]:
     if connection.vendor == "postgresql":
         condition = f"{DOCUMENT} @@ plainto_tsquery('english', %s)"
         return RawSQL(f"SELECT id FROM intake_request WHERE {condition}", [query])
-    catch_up()
     return RawSQL("SELECT rowid FROM desk_search(%s)", [" ".join(f'"{word}"' for word in words)])
 
 
-def clear() -> None:
-    """Empty SQLite's index, which would otherwise keep the words of deleted requests.
+def add(requests: Sequence[Request]) -> None:
+    ids = [request.pk for request in requests]
+    rows = f"SELECT id, {COLUMNS} FROM {_among(ids)} AND NOT {_INDEXED}"
+    _run(f"INSERT INTO desk_search(rowid, {COLUMNS}) {rows}", ids)
 
-    A worker, or else the next search, fills it again from the requests that remain.
-    """
+
+def remove(ids: Sequence[int]) -> None:
+    """Call this before deleting the requests, since the index must be told their words."""
+    rows = f"SELECT 'delete', id, {COLUMNS} FROM {_among(ids)} AND {_INDEXED}"
+    _run(f"INSERT INTO desk_search(desk_search, rowid, {COLUMNS}) {rows}", ids)
+
+
+def compact() -> None:
+    """Merge the index, which until then still holds the words of removed requests."""
+    _run("INSERT INTO desk_search(desk_search) VALUES ('optimize')")
+
+
+def rebuild() -> None:
+    """For when the requests have been replaced behind the index's back, as by a restore."""
+    _run("INSERT INTO desk_search(desk_search) VALUES ('delete-all')")
+    _run(f"INSERT INTO desk_search(rowid, {COLUMNS}) SELECT id, {COLUMNS} FROM intake_request")
+
+
+def _among(ids: Sequence[int]) -> str:
+    return f"intake_request WHERE id IN ({', '.join(['%s'] * len(ids))})"
+
+
+def _run(statement: str, values: Sequence[int] = ()) -> None:
     if connection.vendor == "sqlite":
-        with transaction.atomic(), connection.cursor() as cursor:
-            cursor.execute("INSERT INTO desk_search(desk_search) VALUES ('delete-all')")
-            SearchIndex(up_to=0).save()
-
-
-def behind() -> bool:
-    return (
-        connection.vendor == "sqlite"
-        and Request.objects.filter(pk__gt=SearchIndex.load().up_to).exists()
-    )
-
-
-def catch_up() -> None:
-    while behind():
-        with transaction.atomic(), connection.cursor() as cursor:
-            index = SearchIndex.load()
-            if not index.up_to:
-                cursor.execute("INSERT INTO desk_search(desk_search) VALUES ('delete-all')")
-            fresh = Request.objects.filter(pk__gt=index.up_to).order_by("pk")[:INDEXED_AT_ONCE]
-            last = fresh.aggregate(last=Max("pk"))["last"] or index.up_to
-            cursor.execute(
-                f"INSERT INTO desk_search(rowid, {COLUMNS}) "
-                f"SELECT id, {COLUMNS} FROM intake_request WHERE id > %s AND id <= %s",
-                [index.up_to, last],
-            )
-            index.up_to = last
-            index.save()
+        with connection.cursor() as cursor:
+            cursor.execute(statement, values)

@@ -45,14 +45,10 @@ class Entry(models.Model):
 
 
 class Reading(models.Model):
-    """A request's summary and ranked guidance. The row asks for them, and a worker fills it in."""
+    """A request's summary and ranked guidance, as far as workers have made them."""
 
     request = models.OneToOneField(Request, models.CASCADE, primary_key=True)
-    asked_at = models.DateTimeField(auto_now_add=True)
-    summarised = models.BooleanField(db_index=True)
     summary = models.TextField(blank=True, help_text="Machine-written. Empty for a short story.")
-    ranked = models.BooleanField(default=False, db_index=True)
-    ranked_at = models.DateTimeField(null=True)
     matches = models.JSONField(default=list, help_text="Ids of the entries that fit, best first.")
 
 

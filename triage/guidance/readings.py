@@ -1,13 +1,25 @@
-"""What the review page shows of guidance and summaries, and asking a worker for them."""
+"""A request's guidance and summary: making them in a worker, and showing them to staff."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
 
-from django.db.models import Max
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Max, Q
 
 from triage.guidance.models import Entry, Reading
-from triage.intake.models import Request
-from triage.nlp.summaries import LONG_WORDS
+from triage.intake.models import Request, Step
+from triage.learning.embeddings import StoredEmbeddings
+from triage.nlp.summaries import DEFAULT_MODEL, LONG_WORDS, Summariser
+
+if TYPE_CHECKING:
+    from triage.nlp.answers.library import Library
+
+# The stories that get a summary.
+LONG = Q(text__regex=rf"^\s*(\S+\s+){{{LONG_WORDS - 1}}}\S")
 
 
 @dataclass(frozen=True)
@@ -34,24 +46,54 @@ def library_changed_at() -> datetime | None:
     return changed
 
 
-def ask_for(request: Request) -> Reading:
-    """Imported requests get theirs only when opened: most are never read by anyone."""
-    short = len(request.text.split()) < LONG_WORDS
-    return Reading.objects.get_or_create(request=request, defaults={"summarised": short})[0]
+def rank(requests: Sequence[Request]) -> None:
+    from triage.nlp.answers import library
+    from triage.nlp.encoders import open_encoder
+
+    if not (changed := library_changed_at()):
+        return
+    name = settings.ENCODER or library.DEFAULT_ENCODER
+    entry_ids, vectors = _library(name, changed)
+    for request in requests:
+        # The area model has usually read the story already.
+        cache = StoredEmbeddings({request.text: request.pk})
+        [story] = open_encoder(name).embed([request.text], cache)
+        _store(request, matches=[entry_ids[match.position] for match in vectors.rank(story)])
 
 
-def help_with(request: Request) -> Help:
-    """What is ready. Whatever is missing, or older than the library, is asked for."""
-    reading, changed = ask_for(request), library_changed_at()
-    if reading.ranked and changed and not (reading.ranked_at and reading.ranked_at >= changed):
-        reading.ranked = False
-        reading.save(update_fields=["ranked"])
+@lru_cache(maxsize=1)
+def _library(encoder: str, changed_at: datetime) -> tuple[list[int], "Library"]:
+    from triage.nlp.answers import library
+    from triage.nlp.encoders import open_encoder
+
+    rows = list(Entry.objects.current().values_list("pk", "question", "answer", "explanation"))
+    entries = [library.Entry(*row[1:]) for row in rows]
+    vectors = library.Library(entries, open_encoder(encoder), StoredEmbeddings({}))
+    return [row[0] for row in rows], vectors
+
+
+def summarise(requests: Sequence[Request]) -> None:
+    summariser = Summariser(settings.SUMMARY_MODEL or DEFAULT_MODEL)
+    for request in requests:
+        _store(request, summary=summariser.for_staff(request.text))
+
+
+@transaction.atomic
+def _store(request: Request, **fields: Any) -> None:
+    if Request.objects.lock([request.pk]):
+        Reading.objects.update_or_create(request=request, defaults=fields)
+
+
+def help_with(request: Request, stages: Mapping[str, str]) -> Help:
+    """What is ready. `stages` holds the status of each of the request's stages."""
+    reading = Reading.objects.filter(pk=request.pk).first() or Reading(request=request)
+    has_library = Entry.objects.exists()
     return Help(
         summary=reading.summary,
-        summary_pending=not reading.summarised,
-        guidance=_offered(reading) if changed else [],
-        guidance_pending=bool(changed) and not reading.ranked,
-        has_library=bool(changed),
+        summary_pending=stages.get("summary") == Step.Status.WAITING,
+        guidance=_offered(reading) if has_library else [],
+        guidance_pending=has_library and stages.get("guidance") == Step.Status.WAITING,
+        has_library=has_library,
     )
 
 

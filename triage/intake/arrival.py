@@ -1,7 +1,6 @@
-"""Taking in one request, from a form or the API."""
+"""How a request enters: `admit` is the door for all, and `receive` takes in a single one."""
 
-from collections.abc import Iterable, Mapping
-from datetime import timedelta
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from django.db import IntegrityError, transaction
@@ -12,13 +11,20 @@ from triage.accounts.models import User
 from triage.core.errors import Conflict, Refused
 from triage.intake import digests
 from triage.intake.models import Contact, Group, Release, Request, new_reference
-from triage.intake.signals import usability_changed
+from triage.intake.signals import admitted, usability_changed
+from triage.intake.stages import Trigger
 from triage.intake.stories import id_fault, story_fault
-from triage.jobs.registry import announce
+from triage.intake.triggers import fire
 
-ARRIVED = "request arrived"
-# A request this new is still in the hands of its own jobs.
-JUST_ARRIVED = timedelta(seconds=3)
+
+def admit(trigger: Trigger, request_ids: Sequence[int]) -> None:
+    """Put requests that have just been stored into the pipeline, in the same transaction.
+
+    Each gets its place in the queue, and the stages in `triage.service.pipeline` start: screening
+    by words at once, unless they are many, and the rest in workers.
+    """
+    admitted.send(Request, request_ids=request_ids)
+    fire(trigger, request_ids)
 
 
 def receive(
@@ -70,7 +76,7 @@ def receive(
         if source == Request.Source.PUBLIC:
             detail = "Sent through the public form"
         audit.record(by, audit.Action.CREATED, detail, [request.pk])
-        announce(ARRIVED, request_id=request.pk)
+        admit(Trigger.ARRIVED, [request.pk])
     return request, True
 
 

@@ -1,21 +1,18 @@
 """The model's first go at de-identifying a request. Only workers and `redact` load it."""
 
-import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING
 
 from django.conf import settings
 from django.db import IntegrityError, transaction
-from django.db.models import QuerySet
 
 from triage.intake.models import Release, Request
 
 if TYPE_CHECKING:
     from triage.nlp.redaction.redactor import Redactor
     from triage.nlp.redaction.spans import Span
-
-logger = logging.getLogger(__name__)
 
 
 @cache
@@ -33,25 +30,21 @@ def redact(text: str, known_names: Iterable[str] = ()) -> tuple[str, list["Span"
     return replace(text, spans), spans
 
 
-def backlog() -> QuerySet[Request]:
-    """Requests without a proposal. Those that could be annotated come first, then the newest."""
-    return Request.objects.filter(release=None).order_by("-consent", "-pk")
+def propose(requests: Sequence[Request]) -> None:
+    for request in Request.objects.filter(pk__in=[it.pk for it in requests], release=None):
+        _store(request, *redact(request.text, [request.client_name, request.other_party]))
 
 
-def propose(request: Request) -> None:
-    """Store a proposal, unless a person has got there first."""
-    redactor()  # A model that will not load fails the job, and every request keeps its turn.
-    try:
-        text, spans = redact(request.text, [request.client_name, request.other_party])
-    except Exception:
-        # One story must not hold up the rest. Without a text, staff are told to do it by hand.
-        logger.exception("No proposal could be made for request %s.", request.pk)
-        text, spans = "", []
+def leave_to_staff(requests: Sequence[Request]) -> None:
+    """A proposal without a text tells staff to do it by hand."""
+    for request in requests:
+        _store(request, "", [])
+
+
+def _store(request: Request, text: str, spans: list["Span"]) -> None:
+    """Unless a person has got there first, or the request has been erased."""
     marked = [[span.start, span.end, span.kind] for span in spans]
-    try:
-        with transaction.atomic():
-            Release.objects.create(
-                request=request, state=Release.State.PROPOSED, spans=marked, text=text
-            )
-    except IntegrityError:
-        return
+    with suppress(IntegrityError), transaction.atomic():
+        Release.objects.create(
+            request=request, state=Release.State.PROPOSED, spans=marked, text=text
+        )

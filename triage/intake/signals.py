@@ -1,9 +1,16 @@
-"""How apps further up keep their own rows true when a released text changes.
+"""How apps further up keep their own rows true when a request changes.
 
-Each is sent inside the transaction that makes the change.
+Each is sent inside the transaction that makes the change. `triage.service.pipeline` lists who
+receives it.
 """
 
 from django.dispatch import Signal
+
+# With `request_ids`: these have just been stored. There can be as many as an import has rows.
+admitted = Signal()
+
+# With `request_ids`: a file has given labels to these, which were stored without any.
+labels_imported = Signal()
 
 # With `request_ids`: these texts may have become usable, or stopped being so. Receivers ask
 # `Release.objects.usable()` which. There can be as many ids as an import has rows.

@@ -1,35 +1,7 @@
-import time
-
 from triage.core.progress import Progress
-from triage.intake import proposals
-from triage.intake.arrival import ARRIVED
 from triage.intake.models import Upload
 from triage.jobs.models import Queue
-from triage.jobs.registry import SECONDS_A_TURN, Continue, task
-
-
-@task("intake.propose_for_request", "De-identify a new request", Queue.BACKGROUND, after=ARRIVED)
-def propose_for_request(progress: Progress, request_id: int) -> None:
-    if request := proposals.backlog().filter(pk=request_id).first():
-        proposals.propose(request)
-
-
-@task(
-    "intake.propose_for_backlog",
-    "De-identify waiting requests",
-    Queue.BACKGROUND,
-    due=lambda: proposals.backlog().exists(),
-)
-def propose_for_backlog(progress: Progress) -> None:
-    left = proposals.backlog().count()
-    ends = time.monotonic() + SECONDS_A_TURN
-    for done, request in enumerate(proposals.backlog()[:100]):
-        progress(f"Proposing replacements, {left:,} to go", done, 0)
-        proposals.propose(request)
-        if time.monotonic() >= ends:
-            break
-    if proposals.backlog().exists():
-        raise Continue
+from triage.jobs.registry import task
 
 
 @task("intake.import_upload", "Import requests", Queue.BACKGROUND)

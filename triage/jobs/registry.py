@@ -11,8 +11,6 @@ from triage.accounts.models import User
 from triage.jobs.models import Job, Queue, State
 
 TASKS: dict[str, "Task"] = {}
-# How long a backlog works before it raises `Continue`.
-SECONDS_A_TURN = 5
 
 
 class Continue(BaseException):
@@ -25,7 +23,7 @@ class Task:
 
     It runs again if its worker is killed, so it must be safe to repeat. `due` is asked every few
     seconds, and a true answer starts the task, without arguments, unless it is already open.
-    `after` names an event that starts it. `warm_up` runs when a worker for its queue starts.
+    `warm_up` runs when a worker for its queue starts.
     With `last`, its jobs let every other job in their queue go first.
     """
 
@@ -34,7 +32,6 @@ class Task:
     title: str
     queue: Queue
     due: Callable[[], bool] | None = None
-    after: str | None = None
     warm_up: Callable[[], object] | None = None
     last: bool = False
 
@@ -49,6 +46,14 @@ class Task:
                 return self._create(by, {}, key=self.name)
         except IntegrityError:
             return None
+
+    def start_unless_queued(self) -> None:
+        """For work that has just been stored, which a job that is already running may not see."""
+        queued = Job.objects.filter(state=State.QUEUED, task=self.name)
+        with transaction.atomic(savepoint=False):
+            # The lock keeps a worker from starting that job before the work is committed.
+            if not queued.select_for_update(skip_locked=True).values("pk")[:1]:
+                self.start()
 
     def _create(self, by: User | None, arguments: dict[str, Any], key: str) -> Job:
         job = Job.objects.create(
@@ -72,13 +77,6 @@ def task(
         return declared
 
     return register
-
-
-def announce(event: str, **arguments: Any) -> None:
-    """Start every task that follows `event`. This is how work reaches apps further up."""
-    for declared in TASKS.values():
-        if declared.after == event:
-            declared.start(**arguments)
 
 
 def retry(job: Job) -> None:

@@ -5,35 +5,33 @@ from collections.abc import Sequence
 from django.db import transaction
 from django.db.models import QuerySet
 
-from triage.intake.models import Request
+from triage.intake.models import Request, Step
+from triage.intake.stages import STAGES
 from triage.learning.embeddings import StoredEmbeddings
 from triage.learning.models import Suggestion
 from triage.learning.serving import Classifier
 
 
-def waiting() -> QuerySet[Request]:
-    return Request.objects.filter(status=Request.Status.WAITING).order_by("pk")
-
-
-def unscored() -> QuerySet[Request]:
-    return waiting().filter(suggestion__isnull=True)
-
-
 def outdated() -> QuerySet[Request]:
     """Waiting requests whose suggestion came from a version that is no longer active."""
-    return waiting().filter(suggestion__version__active=False)
+    scored = Request.objects.filter(steps__stage="areas", steps__status=Step.Status.DONE)
+    return scored.filter(STAGES["areas"].only, suggestion__version__active=False)
 
 
-def score(requests: Sequence[Request], classifier: Classifier) -> None:
+def warm_up() -> None:
+    Classifier().classify(["My landlord will not return my bond."])
+
+
+def score(requests: Sequence[Request]) -> None:
     """Give each request a new suggestion. The model sees the story and nothing else."""
+    classifier = Classifier()
     cache = StoredEmbeddings({request.text: request.pk for request in requests})
     results = classifier.classify([request.text for request in requests], cache)
     result_for = dict(zip((request.pk for request in requests), results, strict=True))
     links = Suggestion.areas.through
     with transaction.atomic():
-        # The lock keeps out another worker with the same request; an erased one is left out.
-        present = Request.objects.select_for_update(no_key=True).filter(pk__in=result_for)
-        pks = list(present.order_by("pk").values_list("pk", flat=True))
+        # The lock also keeps out another worker with the same request.
+        pks = Request.objects.lock(result_for)
         Suggestion.objects.filter(pk__in=pks).delete()
         Suggestion.objects.bulk_create(
             Suggestion(

@@ -1,72 +1,25 @@
-import time
-
 from django.db import transaction
-from django.db.models import QuerySet
-from django.utils import timezone
 
 from triage.accounts.models import User
 from triage.core.progress import Progress
-from triage.intake.arrival import ARRIVED, JUST_ARRIVED
-from triage.intake.models import Request
+from triage.intake.stages import Trigger
+from triage.intake.triggers import fire
 from triage.jobs.models import OPEN, Queue
-from triage.jobs.registry import SECONDS_A_TURN, Continue, task
+from triage.jobs.registry import task
 from triage.learning import gate, suggestions, training
 from triage.learning.data import usable_decisions, usable_labels
 from triage.learning.models import ModelVersion, Retraining
-from triage.learning.serving import Classifier
-
-
-def _warm_up() -> None:
-    Classifier().classify(["My landlord will not return my bond."])
-
-
-@task(
-    "learning.suggest",
-    "Suggest areas for a new request",
-    Queue.SUGGESTIONS,
-    after=ARRIVED,
-    warm_up=_warm_up,
-)
-def suggest(progress: Progress, request_id: int) -> None:
-    if requests := list(Request.objects.filter(pk=request_id, suggestion__isnull=True)):
-        suggestions.score(requests, Classifier(progress))
-
-
-def _backlog_due() -> bool:
-    return suggestions.unscored().filter(created_at__lt=timezone.now() - JUST_ARRIVED).exists()
-
-
-@task(
-    "learning.suggest_backlog",
-    "Suggest areas for waiting requests",
-    Queue.BACKGROUND,
-    due=_backlog_due,
-)
-def suggest_backlog(progress: Progress) -> None:
-    """For imports, and for whatever arrived while the model was down."""
-    _take_a_turn(suggestions.unscored(), progress)
 
 
 def _rescoring_due() -> bool:
     """An admin decides when a trained version's suggestions go. A day-one model's go unasked."""
     replaced = ModelVersion.objects.filter(starter=True, active=False)
-    return suggestions.waiting().filter(suggestion__version__in=replaced).order_by().exists()
+    return suggestions.outdated().filter(suggestion__version__in=replaced).exists()
 
 
 @task("learning.rescore", "Score waiting requests again", Queue.BACKGROUND, due=_rescoring_due)
 def rescore(progress: Progress) -> None:
-    _take_a_turn(suggestions.outdated(), progress)
-
-
-def _take_a_turn(pending: QuerySet[Request], progress: Progress) -> None:
-    classifier, started = Classifier(progress), time.monotonic()
-    total, left = suggestions.waiting().count(), pending.count()
-    while batch := list(pending[:32]):
-        progress("Suggesting areas", max(total - left, 0), total)
-        suggestions.score(batch, classifier)
-        left -= len(batch)
-        if time.monotonic() - started > SECONDS_A_TURN:
-            raise Continue
+    fire(Trigger.MODEL_CHANGED, list(suggestions.outdated().values_list("pk", flat=True)))
 
 
 @task("learning.train", "Train a model", Queue.TRAINING)

@@ -11,6 +11,7 @@ from triage.accounts import audit
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
 from triage.areas.models import Area
+from triage.intake.backlog import Lane
 from triage.jobs.models import Job
 from triage.learning import gate, suggestions, summaries, tasks
 from triage.learning.data import usable_labels
@@ -32,13 +33,14 @@ MOST_COMPARED = 4
 def versions(request: SignedInRequest) -> HttpResponse:
     listed = ModelVersion.objects.select_related("job").order_by("-pk")
     active = ModelVersion.objects.active()
+    scoring = tasks.rescore.name, Lane("areas", bulk=True).task.name
     context = {
         "page": Paginator(listed, 25).get_page(request.GET.get("page")),
         "active": active,
         "summary": active and summaries.of_evaluation(active),
         "uncovered": active and Area.objects.current().exclude(pk__in=active.area_ids).count(),
         "outdated": suggestions.outdated().count(),
-        "rescoring": Job.objects.open().filter(key=tasks.rescore.name).first(),
+        "rescoring": Job.objects.open().filter(task__in=scoring).order_by("pk").first(),
     }
     return render(request, "learning/versions.html", context)
 

@@ -17,9 +17,8 @@ from django.utils import timezone
 from tests.factories import STORY, make_request
 from triage.accounts import audit
 from triage.core.errors import Conflict
-from triage.desk import cases, search
-from triage.desk.models import Case, Clearance, Stage
-from triage.desk.models.cases import OPEN_STAGES
+from triage.desk import search
+from triage.desk.models import Case, Clearance
 from triage.intake import uploads
 from triage.intake.arrival import receive
 from triage.intake.importing import import_requests
@@ -138,9 +137,9 @@ def test_importing_the_file_again_leaves_it_out_and_says_so(db, tmp_path, rows):
 
 def test_retention_asks_first_and_spares_the_open_and_the_recent(admin, client_for, run_jobs):
     long_ago = {"created_at": timezone.now() - timedelta(days=31)}
-    done = {"status": Request.Status.LABELLED}
-    make_request(SECRET, **long_ago, **done)
-    kept = [make_request(**long_ago), make_request(**done), make_request(**long_ago, **done)]
+    make_request(SECRET, **long_ago)
+    kept = [make_request(**long_ago), make_request(), make_request(**long_ago)]
+    Case.objects.exclude(pk=kept[0].pk).update(state=Case.State.LABELLED, open=False)
     audit.record(admin, audit.Action.CHANGED, "Closed", [kept[-1].pk])
     tasks.erase_expired.start()
     run_jobs(tasks.erase_expired)
@@ -159,15 +158,14 @@ def test_retention_asks_first_and_spares_the_open_and_the_recent(admin, client_f
 
 def test_only_requests_that_the_desk_has_finished_with_expire(db):
     long_ago = timezone.now() - timedelta(days=31)
-    for stage in Stage.values:
+    for stage in Case.State.values:
         make_request(reference=stage, created_at=long_ago)
-    cases.admit_all()
-    for stage in Stage.values:
-        Case.objects.filter(request__reference=stage).update(stage=stage, open=stage in OPEN_STAGES)
+    for stage in Case.State.values:
+        Case.objects.filter(request__reference=stage).update(state=stage, open=stage in Case.OPEN)
     assert {r.reference for r in retention.expired(30)} == {"closed", "referred", "labelled"}
-    assert retention.held_over(30).count() == len(Stage) - 3
-    Case.objects.filter(stage="closed").update(settled_at=timezone.now())
-    Case.objects.filter(stage="labelled").update(open=True)
+    assert retention.held_over(30).count() == len(Case.State) - 3
+    Case.objects.filter(state="closed").update(settled_at=timezone.now())
+    Case.objects.filter(state="labelled").update(open=True)
     assert retention.expired(30).get().reference == "referred"
 
 

@@ -13,7 +13,7 @@ from triage.desk import actions, queue
 from triage.desk.api.requests import READ, RequestView
 from triage.desk.api.serializers import RequestSerializer
 from triage.desk.dossier import Dossier
-from triage.desk.models import Case, Stage
+from triage.desk.models import Case
 from triage.desk.screening import words
 
 Serializer = serializers.Serializer
@@ -26,7 +26,7 @@ def texts(**options: Any) -> serializers.ListField:
 class QueueRowSerializer(Serializer[Any]):
     id = serializers.CharField(source="reference")
     received_at = serializers.DateTimeField()
-    stage = serializers.ChoiceField(Stage.choices)
+    stage = serializers.ChoiceField(Case.State.choices, source="state")
     excerpt = serializers.CharField()
     screened = serializers.BooleanField()
     flags = texts(help_text="Those not cleared, in words.")
@@ -61,9 +61,9 @@ class Queue(generics.GenericAPIView[Case]):
     def get(self, request: Any) -> Response:
         """Open requests by safety, then deadline, then age.
 
-        While `unscreened` is above 0 the order may change. Each call screens some more.
+        While `unscreened` is above 0 the order may change.
         """
-        unscreened, form = words.catch_up(seconds=1), queue.QueueForm(request.query_params)
+        unscreened, form = words.unscreened().steps().count(), queue.QueueForm(request.query_params)
         if not form.is_valid():
             raise exceptions.ValidationError(dict(form.errors))
         pks: Any = self.paginate_queryset(form.cases().values_list("pk", flat=True))

@@ -1,7 +1,7 @@
 import hashlib
 from typing import Any
 
-from django.db.models import Prefetch, QuerySet
+from django.db.models import Prefetch, Q, QuerySet
 from django.http import Http404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import exceptions, generics
@@ -10,16 +10,23 @@ from rest_framework.response import Response
 from triage.accounts import audit
 from triage.accounts.models import Role
 from triage.areas.models import Area
-from triage.desk import cases, dossier, reviewing
+from triage.desk import dossier, reviewing
 from triage.desk.api.serializers import RequestSerializer, ReviewSerializer
-from triage.desk.models import Review, Stage
-from triage.desk.screening import words
+from triage.desk.models import Case, Review
 from triage.intake.arrival import receive
 from triage.intake.models import Request
 from triage.intake.stories import id_fault
 
 READ = "Read through the API"
-FILTERS = {"status": ("status", Request.Status.values), "stage": ("case__stage", Stage.values)}
+_LABELLED = Q(case__state=Case.State.LABELLED)
+FILTERS = {
+    "status": {
+        "waiting": Q(case__reviewed_at=None) & ~_LABELLED,
+        "reviewed": Q(case__reviewed_at__isnull=False),
+        "labelled": Q(case__reviewed_at=None) & _LABELLED,
+    },
+    "stage": {state: Q(case__state=state) for state in Case.State.values},
+}
 
 
 class RequestView(generics.GenericAPIView[Request]):
@@ -29,6 +36,7 @@ class RequestView(generics.GenericAPIView[Request]):
     def get_queryset(self) -> QuerySet[Request]:
         areas = Area.objects.only("name", "retired")
         return Request.objects.select_related("suggestion", "case", "contact").prefetch_related(
+            "steps",
             "flags",
             "deadlines",
             Prefetch("suggestion__areas", areas),
@@ -43,7 +51,6 @@ class RequestView(generics.GenericAPIView[Request]):
 
     def shown(self, stored: Request, status: int = 200) -> Response:
         """The request as it now is."""
-        words.ensure([stored])
         fresh = generics.get_object_or_404(self.get_queryset(), pk=stored.pk)
         return Response(RequestSerializer(fresh).data, status=status)
 
@@ -51,22 +58,19 @@ class RequestView(generics.GenericAPIView[Request]):
 class Requests(RequestView):
     @extend_schema(
         operation_id="requests_list",
-        parameters=[OpenApiParameter(name, enum=values) for name, (_, values) in FILTERS.items()],
+        parameters=[OpenApiParameter(name, enum=[*values]) for name, values in FILTERS.items()],
         responses=RequestSerializer(many=True),
     )
     def get(self, request: Any) -> Response:
         """Requests, oldest first. Follow `next` for more."""
-        cases.admit_all()
         requests = self.get_queryset()
-        for name, (column, values) in FILTERS.items():
+        for name, values in FILTERS.items():
             if value := request.query_params.get(name):
                 if value not in values:
                     message = f"Choose one of: {', '.join(values)}."
                     raise exceptions.ValidationError({name: [message]})
-                requests = requests.filter(**{column: value})
+                requests = requests.filter(values[value])
         page = self.paginate_queryset(requests) or []
-        if words.ensure(page):
-            page = list(self.get_queryset().filter(pk__in=[row.pk for row in page]).order_by("pk"))
         if page:
             audit.record(request.user, audit.Action.VIEWED, READ, [row.pk for row in page])
         return self.get_paginated_response(self.get_serializer(page, many=True).data)
@@ -97,7 +101,7 @@ class Requests(RequestView):
 
 class OneRequest(RequestView):
     def get(self, request: Any, id: str) -> Response:
-        """One request, with its flags, deadlines, suggestion and reviews."""
+        """One request, with its flags, deadlines, suggestion, reviews and pipeline."""
         stored = self.get_object()
         audit.record(request.user, audit.Action.VIEWED, READ, [stored.pk])
         return self.shown(stored)

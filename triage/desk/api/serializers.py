@@ -6,9 +6,9 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from triage.areas.models import Area
-from triage.desk.models import Deadline, Flag, Review, Stage
+from triage.desk.models import Case, Deadline, Flag, Review
 from triage.desk.reviewing import visible_suggestion
-from triage.intake.models import MAX_STORY_LENGTH, Contact, Group, Request
+from triage.intake.models import MAX_STORY_LENGTH, Contact, Group, Request, Step
 from triage.learning.api import SuggestionSerializer
 from triage.tables import fold
 
@@ -106,11 +106,18 @@ class RequestSerializer(serializers.ModelSerializer[Request]):
         help_text="Declares the text both de-identified and consented to.",
     )
     contact = ContactSerializer(required=False, allow_null=True)
-    stage = serializers.ChoiceField(Stage.choices, source="case.stage", read_only=True)
+    status = serializers.ChoiceField(
+        ["waiting", "reviewed", "labelled"], source="case.status", read_only=True
+    )
+    stage = serializers.ChoiceField(Case.State.choices, source="case.state", read_only=True)
     outcome = serializers.CharField(source="case.outcome", read_only=True, help_text="If closed.")
     flags = FlagSerializer(many=True, read_only=True)
-    screened_by_meaning = serializers.BooleanField(
-        source="case.meaning_read", read_only=True, help_text="Until then, more flags may come."
+    pipeline = serializers.SerializerMethodField(
+        help_text="For each stage that has been started: `waiting`, `done` or `failed`. Until "
+        "`words` is done, empty `flags` and `deadlines` mean nothing."
+    )
+    screened_by_meaning = serializers.SerializerMethodField(
+        help_text="Until then, more flags may come."
     )
     deadlines = DeadlineSerializer(many=True, read_only=True)
     blind = serializers.BooleanField(
@@ -123,15 +130,39 @@ class RequestSerializer(serializers.ModelSerializer[Request]):
     class Meta:
         model = Request
         fields = (
-            *("id", "text", "client_name", "other_party", "groups", "consent", "released"),
-            *("contact", "status", "stage", "outcome", "created_at", "flags"),
-            *("screened_by_meaning", "deadlines", "blind", "scored", "suggestion", "reviews"),
+            "id",
+            "text",
+            "client_name",
+            "other_party",
+            "groups",
+            "consent",
+            "released",
+            "contact",
+            "status",
+            "stage",
+            "outcome",
+            "created_at",
+            "pipeline",
+            "flags",
+            "screened_by_meaning",
+            "deadlines",
+            "blind",
+            "scored",
+            "suggestion",
+            "reviews",
         )
-        read_only_fields = ("status", "created_at")
+        read_only_fields = ("created_at",)
 
     @cached_property
     def _area_names(self) -> dict[int, str]:
         return dict(Area.objects.current().values_list("pk", "name"))
+
+    def get_pipeline(self, request: Request) -> dict[str, str]:
+        return {step.stage: step.status for step in request.steps.all()}
+
+    def get_screened_by_meaning(self, request: Request) -> bool:
+        """History never is, so no more flags will come."""
+        return self.get_pipeline(request).get("meaning", Step.Status.DONE) == Step.Status.DONE
 
     def get_scored(self, request: Request) -> bool:
         return hasattr(request, "suggestion")

@@ -11,8 +11,8 @@ from django.utils import timezone
 from triage.accounts.models import User
 from triage.core.errors import Conflict, Refused
 from triage.desk import cases
-from triage.desk.handoff import choosing, outcomes
-from triage.desk.models import Case, Matter, Outcome, Stage
+from triage.desk.handoff import choosing
+from triage.desk.models import Case, Event, Matter, Outcome
 from triage.desk.related import conflicts, name_index
 from triage.intake import release
 from triage.intake.drafts import Draft
@@ -20,7 +20,7 @@ from triage.intake.models import Release, Request
 
 State = Matter.State
 ANSWERS = ("accept", "decline", "finish")
-LATE_CONFLICT = "A likely conflict of interest came up after the offer."
+_LATE_CONFLICT = "A likely conflict of interest came up after the offer."
 
 
 def released_text(request_id: int) -> str | None:
@@ -38,20 +38,19 @@ def release_proposal(request: Request, by: User, revision: int) -> None:
 
 
 def offer(request: Request, by: User, lawyer: User) -> Matter:
-    name_index.catch_up()  # A large import takes a while, so not with the case locked.
+    name_index.complete()  # A large import takes a while, so not with the case locked.
     with cases.changing(request) as case:
         if same := request.matters.live().filter(lawyer=lawyer).first():
             return same
-        if case.stage == Stage.WAITING:
+        if case.state == Case.State.WAITING:
             raise Refused("Choose its areas of law first.")
-        outcomes.check_with_staff(case)
+        case.move(Case.State.OFFERED)
         if conflicts.any_stand(request):
             raise Conflict("There may be a conflict of interest. Someone must clear it first.")
         if released_text(request.pk) is None:
             raise Refused("Release its de-identified text first: that is what the lawyer reads.")
         _check_room(lawyer)
-        case.stage = Stage.OFFERED
-        cases.log(request, by, "Offered to a lawyer", f"Offered to {lawyer}")
+        cases.log(request, by, Event.Kind.OFFERED, f"Offered to {lawyer}")
         return request.matters.create(lawyer=lawyer, to_tell=bool(settings.EMAIL_HOST))
 
 
@@ -68,17 +67,16 @@ def withdraw(request: Request, by: User | None, note: str = "") -> None:
     """Take a request back from its lawyer, whether or not they have accepted it."""
     with cases.changing(request) as case:
         if matter := request.matters.live().first():
-            _take_back(matter, case, by, note)
+            _take_back(matter, case, by, Event.Kind.TAKEN_BACK, note)
         elif not case.with_staff:
             raise Conflict("No lawyer has this request.")
 
 
-def _take_back(matter: Matter, case: Case, by: User | None, note: str) -> None:
+def _take_back(matter: Matter, case: Case, by: User | None, kind: Event.Kind, note: str) -> None:
     matter.to_tell = bool(settings.EMAIL_HOST)
     _move(matter, State.WITHDRAWN)
-    outcomes.return_to_staff(case)
-    what = f"Taken back from {matter.lawyer}"
-    cases.log(matter.request, by, "Taken back from a lawyer", what, note)
+    case.return_to_staff()
+    cases.log(matter.request, by, kind, f"Taken back from {matter.lawyer}", note)
 
 
 def answer(matter: Matter, choice: str, note: str = "") -> None:
@@ -93,7 +91,7 @@ def answer(matter: Matter, choice: str, note: str = "") -> None:
 
 def accept(matter: Matter, note: str = "") -> None:
     """A conflict that has come to light since the offer sends the request back to staff."""
-    name_index.catch_up()
+    name_index.complete()
     with cases.changing(matter.request) as case:
         if not _is_to_become(matter, State.ACCEPTED, State.OFFERED):
             return
@@ -101,10 +99,10 @@ def accept(matter: Matter, note: str = "") -> None:
             raise Conflict("Staff are correcting this brief. Try again once it is back.")
         if not conflicts.any_stand(matter.request):
             _move(matter, State.ACCEPTED)
-            case.stage, case.settled_at = Stage.ACCEPTED, timezone.now()
-            cases.log(matter.request, matter.lawyer, "Accepted the matter", note=note)
+            case.move(Case.State.ACCEPTED)
+            cases.log(matter.request, matter.lawyer, Event.Kind.ACCEPTED, note=note)
             return
-        _take_back(matter, case, None, LATE_CONFLICT)
+        _take_back(matter, case, None, Event.Kind.TAKEN_BACK_FOR_CONFLICT, _LATE_CONFLICT)
     raise Conflict("Staff need to check this request again, so it has gone back to them.")
 
 
@@ -112,18 +110,18 @@ def decline(matter: Matter, note: str = "") -> None:
     """Turn down an offer or hand back a matter. Either way the request is in the queue again."""
     with cases.changing(matter.request) as case:
         if _is_to_become(matter, State.DECLINED, State.OFFERED, State.ACCEPTED):
-            what = "Declined" if matter.state == State.OFFERED else "Handed back"
+            kind = Event.Kind.DECLINED if matter.state == State.OFFERED else Event.Kind.HANDED_BACK
             _move(matter, State.DECLINED)
-            outcomes.return_to_staff(case)
-            cases.log(matter.request, matter.lawyer, f"{what} the matter", note=note)
+            case.return_to_staff()
+            cases.log(matter.request, matter.lawyer, kind, note=note)
 
 
 def finish(matter: Matter, note: str = "") -> None:
     with cases.changing(matter.request) as case:
         if _is_to_become(matter, State.FINISHED, State.ACCEPTED):
             _move(matter, State.FINISHED)
-            case.stage, case.outcome = Stage.CLOSED, Outcome.FINISHED
-            cases.log(matter.request, matter.lawyer, "Finished the matter", note=note)
+            case.move(Case.State.CLOSED, Outcome.FINISHED)
+            cases.log(matter.request, matter.lawyer, Event.Kind.FINISHED, note=note)
 
 
 def _is_to_become(matter: Matter, goal: str, *allowed: str) -> bool:

@@ -43,4 +43,4 @@ def _send(matter: Matter, connection: BaseEmailBackend) -> None:
         mail.EmailMessage(subject, body, to=[matter.lawyer.email], connection=connection).send()
     except (smtplib.SMTPRecipientsRefused, ValueError):
         what = f"The e-mail to {matter.lawyer} was refused. Tell them another way"
-        Event.objects.create(request_id=matter.request_id, what=what)
+        Event.objects.create(request_id=matter.request_id, kind=Event.Kind.MAIL_REFUSED, what=what)

@@ -1,6 +1,6 @@
 """What the desk knows about a request. All of it hangs off the request, and goes when that does."""
 
-from triage.desk.models.cases import Case, Event, Outcome, Rank, SearchIndex, Stage
+from triage.desk.models.cases import Case, Event, Outcome, Rank
 from triage.desk.models.handoff import Matter, Service
 from triage.desk.models.related import Clearance, Meaning, NameKey, Neighbour, Side
 from triage.desk.models.reviews import Evidence, Review
@@ -21,9 +21,7 @@ __all__ = [
     "Outcome",
     "Rank",
     "Review",
-    "SearchIndex",
     "Service",
     "Side",
-    "Stage",
     "TimeLimit",
 ]

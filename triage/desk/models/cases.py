@@ -1,29 +1,18 @@
 """Where each request stands, and how it got there."""
 
+from datetime import datetime
+
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
 from triage.accounts.models import User
-from triage.core.database import Singleton
+from triage.core.errors import Conflict
+from triage.desk.models.handoff import Service
 from triage.intake.models import Request
 
 MAX_NOTE_LENGTH = 5000
 QUEUE_ORDER = ("rank", "due", "received_at", "request_id")
-
-
-class Stage(models.TextChoices):
-    WAITING = "waiting", "To review"
-    HAND_OFF = "hand_off", "To hand off"
-    OFFERED = "offered", "Offered to a lawyer"
-    ACCEPTED = "accepted", "With a lawyer"
-    REFERRED = "referred", "Referred"
-    CLOSED = "closed", "Closed"
-    LABELLED = "labelled", "Imported with labels"
-
-
-# Nobody has taken these on yet, so they stay in the queue.
-OPEN_STAGES = (Stage.WAITING, Stage.HAND_OFF, Stage.OFFERED)
 
 
 class Outcome(models.TextChoices):
@@ -57,66 +46,116 @@ class Rank(models.IntegerChoices):
 
 
 class Case(models.Model):
-    """A request's place at the desk. The row is narrow, so that the queue reads no stories.
+    """A request's place at the desk. The row is narrow, so that the queue reads no stories."""
 
-    `cases.admit` adds these in SQL, which is why the defaults are the database's.
-    """
+    class State(models.TextChoices):
+        WAITING = "waiting", "To review"
+        HAND_OFF = "hand_off", "To hand off"
+        OFFERED = "offered", "Offered to a lawyer"
+        ACCEPTED = "accepted", "With a lawyer"
+        REFERRED = "referred", "Referred"
+        CLOSED = "closed", "Closed"
+        LABELLED = "labelled", "Imported with labels"
+
+    # Those that staff can refer or close, and those that nobody has taken on yet.
+    WITH_STAFF = (State.WAITING, State.HAND_OFF)
+    OPEN = (*WITH_STAFF, State.OFFERED)
+    # Named one by one, so that a state that is added later counts as unfinished.
+    FINISHED = (State.REFERRED, State.CLOSED, State.LABELLED)
+    MOVES = {
+        State.WAITING: (State.HAND_OFF, *FINISHED),
+        State.HAND_OFF: (State.OFFERED, State.REFERRED, State.CLOSED),
+        State.OFFERED: (State.ACCEPTED, State.HAND_OFF),
+        State.ACCEPTED: (State.CLOSED, State.HAND_OFF),
+        **dict.fromkeys(FINISHED, WITH_STAFF),
+    }
 
     request = models.OneToOneField(Request, models.CASCADE, primary_key=True)
     received_at = models.DateTimeField()
-    stage = models.CharField(max_length=10, choices=Stage)
+    state = models.CharField(max_length=10, choices=State, db_column="stage")
     open = models.BooleanField(help_text="It needs staff, so it is in the queue.")
     rank = models.PositiveSmallIntegerField(choices=Rank, db_default=Rank.UNSCREENED.value)
     due = models.DateField(null=True, help_text="The deadline that it is ranked by.")
     blind = models.BooleanField(help_text="Suggestions are hidden until its first review.")
-
-    names_indexed = models.BooleanField()
-    screened_with = models.PositiveIntegerField(
-        db_default=0, help_text="The revision of the deadline rules, or 0 if it is unscreened."
-    )
-    unreadable = models.BooleanField(db_default=False, help_text="Screening failed on it.")
-    meaning_read = models.BooleanField(help_text="Screened by meaning, or never to be.")
     digest = models.BigIntegerField(null=True, db_index=True, help_text="Of the story's words.")
-    wanted_at = models.DateTimeField(
-        null=True, db_index=True, help_text="When it last needed evidence and similar requests."
-    )
-
     reviewed_at = models.DateTimeField(null=True, help_text="Its first review.")
     settled_at = models.DateTimeField(
         null=True, help_text="When a lawyer accepted it, or it was referred or closed."
     )
     outcome = models.CharField(max_length=15, choices=Outcome, db_default="")
-    service = models.ForeignKey("Service", models.PROTECT, null=True, related_name="+")
+    service = models.ForeignKey(Service, models.PROTECT, null=True, related_name="+")
 
     class Meta:
         indexes = [
             models.Index(fields=QUEUE_ORDER, condition=Q(open=True), name="case_queue"),
-            models.Index(fields=["stage", *QUEUE_ORDER], name="case_stage"),
-            models.Index(
-                fields=["screened_with", "request"], condition=Q(open=True), name="case_screened"
-            ),
-            models.Index(fields=["request"], condition=Q(names_indexed=False), name="case_names"),
-            models.Index(fields=["request"], condition=Q(meaning_read=False), name="case_meaning"),
+            models.Index(fields=["state", *QUEUE_ORDER], name="case_state"),
             models.Index(fields=["request"], condition=Q(blind=True), name="case_blind"),
         ]
 
+    def move(self, to: State, outcome: str = "", service: Service | None = None) -> None:
+        """The one way in which a state changes. Raises `Conflict` unless `MOVES` allows it."""
+        self.require(*(state for state, onward in self.MOVES.items() if to in onward))
+        settled = to not in (*self.OPEN, self.State.LABELLED)
+        self.settled_at = (self.settled_at or timezone.now()) if settled else None
+        self.state, self.outcome, self.service = to, outcome, service
+
+    def return_to_staff(self) -> None:
+        self.move(self.State.HAND_OFF if self.reviewed_at else self.State.WAITING)
+
+    def require(self, *states: State) -> None:
+        if self.state not in states:
+            raise Conflict(f"Nothing was changed, as it is now {self.get_state_display().lower()}.")
+
     @property
     def with_staff(self) -> bool:
-        """Whether it is staff's to refer or close."""
-        return self.stage in (Stage.WAITING, Stage.HAND_OFF)
+        return self.state in self.WITH_STAFF
+
+    @property
+    def status(self) -> str:
+        """Whether its areas are settled, as the API and exports put it."""
+        return status(self.state, self.reviewed_at)
+
+
+def status(state: str, reviewed_at: datetime | None) -> str:
+    return "reviewed" if reviewed_at else "labelled" if state == Case.State.LABELLED else "waiting"
+
+
+def standing(state: str, outcome: str) -> str:
+    return f"Closed: {Outcome(outcome).label.lower()}" if outcome else Case.State(state).label
 
 
 class Event(models.Model):
-    """A line of a request's timeline."""
+    """A line of a request's timeline. Rules go by its `kind`, and never by its words."""
+
+    class Kind(models.TextChoices):
+        """Each label is what the audit trail says, which outlives the request."""
+
+        REVIEWED = "reviewed", "Reviewed its areas"
+        FLAG_RAISED = "flag_raised", "Raised a flag"
+        FLAG_CLEARED = "flag_cleared", "Cleared a flag"
+        DEADLINE_ADDED = "deadline_added", "Added a deadline"
+        DEADLINE_CONFIRMED = "deadline_confirmed", "Confirmed a deadline"
+        DEADLINE_CORRECTED = "deadline_corrected", "Corrected a deadline"
+        DEADLINE_DISMISSED = "deadline_dismissed", "Dismissed a deadline"
+        GUIDANCE_ATTACHED = "guidance_attached", "Attached guidance"
+        GUIDANCE_DETACHED = "guidance_detached", "Took guidance off"
+        OFFERED = "offered", "Offered to a lawyer"
+        MAIL_REFUSED = "mail_refused", "An e-mail was refused"
+        ACCEPTED = "accepted", "Accepted the matter"
+        DECLINED = "declined", "Declined the matter"
+        HANDED_BACK = "handed_back", "Handed back the matter"
+        FINISHED = "finished", "Finished the matter"
+        TAKEN_BACK = "taken_back", "Taken back from a lawyer"
+        TAKEN_BACK_FOR_CONFLICT = "taken_back_conflict", "Taken back from a lawyer"
+        REFERRED = "referred", "Referred"
+        CLOSED = "closed", "Closed"
+        CLOSED_FOR_CONFLICT = "closed_conflict", "Closed"
+        REOPENED = "reopened", "Put it in the queue"
+        NOTE = "note", "Wrote a note"
 
     request = models.ForeignKey(Request, models.CASCADE, related_name="events")
     at = models.DateTimeField(default=timezone.now)
     by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    kind = models.CharField(max_length=30, choices=Kind)
     what = models.TextField(help_text="Our own words, which never quote a story.")
     note = models.TextField(blank=True, help_text="What the person wrote.")
-
-
-class SearchIndex(Singleton):
-    """How far SQLite's full-text index has got. Deleting this row rebuilds the index."""
-
-    up_to = models.BigIntegerField(default=0, help_text="The id of the last request in it.")

@@ -45,7 +45,6 @@ class Meaning(models.Model):
 
     request = models.OneToOneField(Request, models.CASCADE, primary_key=True)
     encoder = models.CharField(max_length=50, help_text="Only the same encoder's vectors compare.")
-    compared_at = models.DateTimeField(null=True, help_text="When its neighbours were found.")
     vector = models.BinaryField(help_text="A signed byte for each number.")
 
 

@@ -48,5 +48,4 @@ class Evidence(models.Model):
     """The passages that support each area that a version suggested."""
 
     request = models.OneToOneField(Request, models.CASCADE, primary_key=True)
-    created_at = models.DateTimeField(default=timezone.now)
     passages = models.JSONField(help_text="From an area's id to a list of [start, end].")

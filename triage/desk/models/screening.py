@@ -98,6 +98,3 @@ class DeadlineRules(Singleton):
         default=True,
         help_text="Ticked, 3/4 is 3 April. Unticked, it is March 4.",
     )
-    revision = models.PositiveIntegerField(
-        default=1, help_text="Rises with any change here or to a time limit."
-    )

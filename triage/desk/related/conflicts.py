@@ -17,7 +17,6 @@ from triage.desk.related.others import Other, describe
 from triage.intake.models import Request
 
 SHOWN_AT_ONCE = 50
-CLEARED = "Cleared a likely conflict"
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,7 @@ def closest(sides: dict[int, Side]) -> list[Match]:
 
 def any_stand(request: Request) -> bool:
     """The check that guards an assignment. It waits for every imported name to be indexed."""
-    name_index.catch_up()
+    name_index.complete()
     return bool(uncleared(request))
 
 
@@ -71,4 +70,4 @@ def clear(request: Request, by: User, others: Collection[Request], reason: str) 
             Clearance.objects.bulk_create(
                 Clearance(request=request, other_id=pk, by=by, reason=reason) for pk in new
             )
-            audit.record(by, audit.Action.CHANGED, CLEARED, [request.pk])
+            audit.record(by, audit.Action.CHANGED, audit.Kind.CONFLICT_CLEARED, [request.pk])

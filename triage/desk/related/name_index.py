@@ -1,48 +1,48 @@
 """Finding the requests that hold a name, without reading every name."""
 
-from collections.abc import Collection
+import math
+from collections.abc import Sequence
 
 from django.db import transaction
+from django.db.models import QuerySet
 
-from triage.desk import cases
-from triage.desk.models import Case, NameKey, Side
+from triage.core.database import insert_rows
+from triage.desk.models import NameKey, Side
 from triage.desk.related import names
-from triage.intake.models import Request
+from triage.intake.backlog import Backlog
+from triage.intake.models import Request, Step
 
-AT_ONCE = 500
 
-
-def add(pks: Collection[int]) -> None:
-    with transaction.atomic():
-        fresh = Case.objects.select_for_update().filter(pk__in=pks, names_indexed=False)
-        if not (held := list(fresh.order_by("pk").values_list("pk", flat=True))):
-            return
-        rows = Request.objects.filter(pk__in=held).values_list("pk", "client_name", "other_party")
-        NameKey.objects.bulk_create(
-            NameKey(request_id=pk, side=side, key=key, name=name)
-            for pk, *both in rows
-            for side, name in zip(Side.values, map(names.tidy, both), strict=True)
-            for key in names.index_keys(name)
+@transaction.atomic
+def add(requests: Sequence[Request]) -> None:
+    present = set(Request.objects.lock(it.pk for it in requests))
+    NameKey.objects.filter(request__in=present).delete()
+    rows = (
+        (it.pk, side, key, name)
+        for it in requests
+        if it.pk in present
+        for side, name in zip(
+            Side.values, map(names.tidy, (it.client_name, it.other_party)), strict=True
         )
-        Case.objects.filter(pk__in=held).update(names_indexed=True)
+        for key in names.index_keys(name)
+    )
+    insert_rows(NameKey, ["request", "side", "key", "name"], rows)
 
 
-def behind() -> bool:
-    return Case.objects.filter(names_indexed=False).exists()
+def is_complete() -> bool:
+    return not _unindexed().exists()
 
 
-def add_some() -> bool:
-    """Index the next few imported requests. Says whether there were any."""
-    pks = list(Case.objects.filter(names_indexed=False).values_list("pk", flat=True)[:AT_ONCE])
-    if pks:
-        add(pks)
-    return bool(pks)
+def complete() -> None:
+    """Index whatever an import has left, without waiting for a worker to get to it."""
+    if not is_complete():
+        Backlog("names").take_turn(math.inf)
+        # A worker's batch is done again here, since nothing says when the worker will finish it.
+        add(list(Request.objects.filter(pk__in=_unindexed().values("request"))))
 
 
-def catch_up() -> None:
-    cases.admit_all()
-    while add_some():
-        pass
+def _unindexed() -> QuerySet[Step]:
+    return Step.objects.filter(stage="names", status__in=[Step.Status.WAITING, Step.Status.FAILED])
 
 
 def holders(name: str, side: Side) -> dict[int, float]:

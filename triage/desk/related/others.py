@@ -7,7 +7,8 @@ from datetime import datetime
 
 from django.db.models.functions import Left
 
-from triage.desk.models import Outcome, Review, Stage
+from triage.desk.models import Review
+from triage.desk.models.cases import standing
 from triage.intake.models import Request
 
 EXCERPT = 180
@@ -30,21 +31,17 @@ def describe(pks: Sequence[int]) -> list[Other]:
         return []
     rows = Request.objects.filter(pk__in=pks).values_list(
         *("pk", "reference", "created_at", "client_name", "other_party"),
-        *(Left("text", EXCERPT + 1), "case__stage", "case__outcome"),
+        *(Left("text", EXCERPT + 1), "case__state", "case__outcome"),
     )
     found = {
-        pk: Other(pk, reference, at, client, party, shortened(start), standing(stage, outcome))
-        for pk, reference, at, client, party, start, stage, outcome in rows
+        pk: Other(pk, reference, at, client, party, shortened(start), standing(state, outcome))
+        for pk, reference, at, client, party, start, state, outcome in rows
     }
     return [found[pk] for pk in pks if pk in found]
 
 
 def shortened(start: str) -> str:
     return start if len(start) <= EXCERPT else f"{start[:EXCERPT]}…"
-
-
-def standing(stage: str, outcome: str) -> str:
-    return f"Closed: {Outcome(outcome).label.lower()}" if outcome else Stage(stage).label
 
 
 def decided_areas(pks: Collection[int]) -> dict[int, list[str]]:

@@ -1,9 +1,10 @@
 """Similar past requests. A worker compares the vectors, and pages read what it found."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
+from itertools import groupby
 
 import numpy as np
 from django.db import transaction
@@ -34,16 +35,24 @@ def decided_like(request: Request) -> list[Similar]:
     return [Similar(other, decided[other.pk]) for other in describe(pks)]
 
 
-def compare(pks: Collection[int]) -> None:
+def stale_before() -> datetime:
+    """Others arrive and are decided all the time."""
+    return timezone.now() - FRESH_FOR
+
+
+def compare(requests: Sequence[Request]) -> None:
     """Find these requests' neighbours, in one pass over all vectors and in constant memory."""
+    own = list(Meaning.objects.filter(request__in=requests).order_by("encoder"))
+    for _, same in groupby(own, key=lambda it: it.encoder):
+        _compare(list(same))
+
+
+def _compare(own: list[Meaning]) -> None:
     from triage.nlp.encoders import unit
 
     def matrix(vectors: list[bytes | memoryview]) -> np.ndarray:
         return unit(np.frombuffer(b"".join(vectors), np.int8).reshape(len(vectors), -1) * 1.0)
 
-    own = list(Meaning.objects.filter(pk__in=pks).order_by("-pk"))
-    if not (own := [it for it in own if it.encoder == own[0].encoder]):
-        return
     ours = matrix([it.vector for it in own])
     best: dict[tuple[int, bool], list[tuple[float, int]]] = defaultdict(list)
     everyone = Meaning.objects.filter(encoder=own[0].encoder).values_list("pk", "vector")
@@ -71,4 +80,3 @@ def _store(pks: list[int], rows: list[Neighbour]) -> None:
     present = set(named.values_list("pk", flat=True))
     Neighbour.objects.filter(request__in=pks).delete()
     Neighbour.objects.bulk_create(r for r in rows if {r.request_id, r.other_id} <= present)
-    Meaning.objects.filter(pk__in=pks).update(compared_at=timezone.now())

@@ -7,7 +7,7 @@ from django.utils import timezone
 from triage.accounts.models import User
 from triage.core.errors import Refused
 from triage.desk import cases
-from triage.desk.models import Deadline
+from triage.desk.models import Deadline, Event
 from triage.intake.models import Request
 from triage.nlp.screening import KINDS
 
@@ -20,14 +20,16 @@ def raise_flag(request: Request, by: User, kind: str, note: str = "") -> None:
         if new or flag.cleared:
             flag.cleared_by, flag.raised_at = None, timezone.now()
             flag.save()
-            cases.log(request, by, "Raised a flag", f"Raised the flag “{KINDS[kind]}”", note)
+            cases.log(request, by, Event.Kind.FLAG_RAISED, f"Raised the flag “{KINDS[kind]}”", note)
 
 
 def clear_flag(request: Request, by: User, kind: str, note: str = "") -> None:
     with cases.changing(request):
         flags = request.flags.filter(kind=kind)
         if flags.filter(cleared_by=None).update(cleared_by=by):
-            cases.log(request, by, "Cleared a flag", f"Cleared the flag “{KINDS[kind]}”", note)
+            cases.log(
+                request, by, Event.Kind.FLAG_CLEARED, f"Cleared the flag “{KINDS[kind]}”", note
+            )
         elif not flags.exists():
             raise Refused("This request has no such flag.")
 
@@ -39,7 +41,9 @@ def add_deadline(request: Request, by: User, kind: str, date: date, note: str = 
         fields = {"kind": kind, "date": date, "state": Deadline.State.CONFIRMED}
         if not request.deadlines.filter(**fields).exists():
             added = request.deadlines.create(**fields)
-            cases.log(request, by, "Added a deadline", f"Added a deadline: {_named(added)}", note)
+            cases.log(
+                request, by, Event.Kind.DEADLINE_ADDED, f"Added a deadline: {_named(added)}", note
+            )
 
 
 def confirm_deadline(request: Request, by: User, deadline: int, date: date | None = None) -> None:
@@ -51,9 +55,11 @@ def confirm_deadline(request: Request, by: User, deadline: int, date: date | Non
         row.save()
         if row.date != was:
             what = f"Corrected a deadline from {_written(was)}: {_named(row)}"
-            cases.log(request, by, "Corrected a deadline", what)
+            cases.log(request, by, Event.Kind.DEADLINE_CORRECTED, what)
         elif row.state != state:
-            cases.log(request, by, "Confirmed a deadline", f"Confirmed a deadline: {_named(row)}")
+            cases.log(
+                request, by, Event.Kind.DEADLINE_CONFIRMED, f"Confirmed a deadline: {_named(row)}"
+            )
 
 
 def dismiss_deadline(request: Request, by: User, deadline: int) -> None:
@@ -62,7 +68,9 @@ def dismiss_deadline(request: Request, by: User, deadline: int) -> None:
         if row.state != Deadline.State.DISMISSED:
             row.state = Deadline.State.DISMISSED
             row.save()
-            cases.log(request, by, "Dismissed a deadline", f"Dismissed a deadline: {_named(row)}")
+            cases.log(
+                request, by, Event.Kind.DEADLINE_DISMISSED, f"Dismissed a deadline: {_named(row)}"
+            )
 
 
 def _deadline(request: Request, pk: int) -> Deadline:

@@ -5,7 +5,6 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from django.conf import settings
-from django.db.models import QuerySet
 
 from triage.desk.models import Meaning
 from triage.desk.screening import storing
@@ -33,10 +32,6 @@ def warm_up() -> None:
     full_screen().flags(["My landlord will not return my bond."])
 
 
-def pending() -> QuerySet[Request]:
-    return Request.objects.filter(case__meaning_read=False).order_by("case__request_id")
-
-
 def screen(requests: Sequence[Request]) -> None:
     store(requests, full_screen().flags([request.text for request in requests]))
 
@@ -50,5 +45,4 @@ def store(requests: Sequence[Request], flags: Sequence[list[Flag]]) -> None:
         for findings in held:
             raised, rows = results[findings.case.pk]
             findings.add_flags(raised)
-            findings.case.meaning_read = True
             Meaning(pk=findings.case.pk, encoder=encoder.key, vector=rows[0].tobytes()).save()

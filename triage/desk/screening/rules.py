@@ -5,25 +5,26 @@ from datetime import date
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F
 
 from triage.accounts import audit
 from triage.accounts.models import User
-from triage.desk.models import DeadlineRules, TimeLimit
+from triage.desk.models import Case, DeadlineRules, TimeLimit
+from triage.intake.stages import Trigger
+from triage.intake.triggers import fire
 from triage.nlp import deadlines
 
 
 @dataclass(frozen=True)
 class Rules:
-    revision: int
     day_first: bool
     limits: list[deadlines.TimeLimit]
 
     @classmethod
     def load(cls) -> "Rules":
-        # The revision is read first, so a change in between only causes a second reading.
-        stored = DeadlineRules.load()
-        return cls(stored.revision, stored.day_first, [row.spec for row in TimeLimit.objects.all()])
+        # The lock makes a change either come first, or wait until it can see the request in hand.
+        with transaction.atomic():
+            stored = DeadlineRules.objects.select_for_update().first() or DeadlineRules()
+        return cls(stored.day_first, [row.spec for row in TimeLimit.objects.all()])
 
     def deadlines(self, text: str, written: date) -> list[deadlines.Deadline]:
         return deadlines.find_deadlines(text, written, self.limits, self.day_first)
@@ -32,9 +33,9 @@ class Rules:
 @transaction.atomic
 def changed(by: User, what: str, **settings: bool) -> None:
     """Note a change, and have every open request read again."""
-    DeadlineRules.objects.get_or_create(pk=1)
-    DeadlineRules.objects.update(revision=F("revision") + 1, **settings)
+    DeadlineRules.objects.update_or_create(pk=1, defaults=settings)
     audit.record(by, audit.Action.CHANGED, what)
+    fire(Trigger.RULES_CHANGED, list(Case.objects.filter(open=True).values_list("pk", flat=True)))
 
 
 def add_default_limits(**_: Any) -> None:

@@ -9,6 +9,7 @@ from django.db import transaction
 
 from triage.desk import cases
 from triage.desk.models import Case, Deadline, Flag
+from triage.intake import stages
 from triage.nlp import screening
 from triage.nlp.deadlines import Deadline as Found
 from triage.nlp.screening.flags import fewest
@@ -16,9 +17,10 @@ from triage.nlp.screening.flags import fewest
 
 @dataclass
 class Findings:
-    """A locked case, with all its flags and deadlines."""
+    """A locked case, with all its flags and deadlines and the status of its screening by words."""
 
     case: Case
+    words: str | None
     flags: list[Flag] = field(default_factory=list)
     deadlines: list[Deadline] = field(default_factory=list)
 
@@ -56,12 +58,14 @@ def locked(pks: Collection[int]) -> Iterator[list[Findings]]:
     """Those of the requests that still exist. Each is put in its place in the queue at the end."""
     with transaction.atomic():
         rows = Case.objects.select_for_update().filter(pk__in=pks).order_by("pk")
-        held = {case.pk: Findings(case) for case in rows}
+        held = {case.pk: Findings(case, None) for case in rows}
+        for pk, statuses in stages.statuses(held).items():
+            held[pk].words = statuses.get("words")
         for flag in Flag.objects.filter(request__in=held):
             held[flag.request_id].flags.append(flag)
         for deadline in Deadline.objects.filter(request__in=held):
             held[deadline.request_id].deadlines.append(deadline)
         yield list(held.values())
         for findings in held.values():
-            cases.place(findings.case, findings.flags, findings.deadlines)
+            cases.place(findings.case, findings.flags, findings.deadlines, findings.words)
             findings.case.save(force_update=True)

@@ -35,20 +35,6 @@ def with_flags_marked(text: str, flags: Iterable[Flag]) -> SafeString:
     return mark_safe("".join([*parts, escape(text[done:])]))
 
 
-@register.filter
-def wait(hours: float | None) -> str:
-    if hours is None:
-        return "–"
-    if hours < 1.5:
-        return f"{hours * 60:.0f} min"
-    return f"{hours:.0f} hours" if hours < 48 else f"{hours / 24:.1f} days"
-
-
-@register.filter
-def share_of(part: int, whole: int) -> float | None:
-    return part / whole if whole else None
-
-
 @register.inclusion_tag("desk/parts/select.html")
 def plain_select(field: Any) -> dict[str, Any]:
     """Django's own widget renders two templates for each option, which the queue cannot afford."""

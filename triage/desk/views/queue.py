@@ -7,10 +7,11 @@ from django.views.decorators.http import require_POST
 from triage.accounts import audit
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
-from triage.desk import cases, reviewing
-from triage.desk.models import Stage
+from triage.desk import reviewing
+from triage.desk.models import Case
 from triage.desk.queue import QueueForm, rows
 from triage.desk.screening import words
+from triage.intake.backlog import Backlog
 from triage.jobs.models import Queue, Worker
 
 PAGE_SIZE = 25
@@ -18,7 +19,7 @@ PAGE_SIZE = 25
 
 @allow(Role.INTAKE)
 def queue(request: SignedInRequest) -> HttpResponse:
-    unscreened, form = words.left_after_a_few(), QueueForm(request.GET)
+    unscreened, form = words.unscreened().steps().count(), QueueForm(request.GET)
     # Paging over ids alone keeps the stories of skipped rows unread.
     found = form.cases()
     pages = Paginator(found.values_list("pk", flat=True), PAGE_SIZE)
@@ -31,9 +32,10 @@ def queue(request: SignedInRequest) -> HttpResponse:
         "page": page,
         "rows": shown,
         "filters": filters(request),
-        "any_waiting": any(row.stage == Stage.WAITING for row in shown)
-        or (page.has_other_pages() and found.filter(stage=Stage.WAITING).exists()),
+        "any_waiting": any(row.state == Case.State.WAITING for row in shown)
+        or (page.has_other_pages() and found.filter(state=Case.State.WAITING).exists()),
         "unscreened": unscreened,
+        "unindexed": request.GET.get("q") and Backlog("search").steps().count(),
         "worker_down": unscreened and _worker_down(),
     }
     return render(request, "desk/queue.html", context)
@@ -49,9 +51,8 @@ def screen_more(request: SignedInRequest) -> HttpResponse:
     """Say how many are left to screen. With no worker to do it, do some first."""
     scripted = request.headers.get("Accept") == "application/json"
     if _worker_down() or not scripted:
-        left = words.catch_up(seconds=1 if scripted else 10)
-    else:
-        left = words.pending().count()
+        words.unscreened().take_turn(seconds=1 if scripted else 10)
+    left = words.unscreened().steps().count()
     return JsonResponse({"left": left}) if scripted else redirect("desk:queue")
 
 
@@ -65,7 +66,6 @@ def filters(request: SignedInRequest) -> str:
 @allow(Role.INTAKE)
 def next_request(request: SignedInRequest, pk: int = 0) -> HttpResponse:
     """Open the most urgent request to review other than `pk`, within the queue's filters."""
-    cases.admit_all()
     if found := reviewing.next_waiting(QueueForm(request.GET).cases(), request.user, after=pk):
         return redirect(reverse("desk:review", args=[found]) + filters(request))
     return redirect(reverse("desk:queue") + filters(request))

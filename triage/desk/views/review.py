@@ -9,11 +9,12 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 from rest_framework.exceptions import ValidationError
 
+from triage.accounts import audit
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
 from triage.areas.models import Area
 from triage.core.errors import Conflict, Refused
-from triage.desk import actions, dossier, evidence, reviewing
+from triage.desk import actions, dossier, reviewing
 from triage.desk.forms import ReviewForm
 from triage.desk.picker import Picker
 from triage.desk.reviewing import Shown
@@ -87,6 +88,7 @@ def _page(
     request: SignedInRequest, subject: Request, form: ReviewForm, status: int, **more: Any
 ) -> HttpResponse:
     file = dossier.Dossier(subject)
+    file.note_seen(request.user, audit.Kind.OPENED)
     others = reviewing.recently_opened().exclude(user=request.user).filter(request_id=subject.pk)
     context = {
         "subject": subject,
@@ -103,7 +105,6 @@ def _page(
         **_choosing_areas(request, file, form),
         **more,
     }
-    file.note_seen(request.user, reviewing.OPENED)
     return render(request, "desk/review.html", context, status=status)
 
 
@@ -127,25 +128,14 @@ def _choosing_areas(
         "offer_none": not any(area.exclusive for area in areas),
         "after": form.cleaned_data["after"] if corrected else latest,
         "shown": ReviewForm.seal(subject, shown),
-        "evidence_to_come": bool(shown.suggested) and not evidence.current(subject),
         "worker_down": unscored and not Worker.objects.by_queue()[Queue.SUGGESTIONS],
     }
 
 
 @allow(Role.INTAKE)
 def ready(request: SignedInRequest, pk: int) -> HttpResponse:
-    """What the workers have finished, for a page that was opened before they had."""
-    subject = dossier.fetch(pk=pk)
-    found = dossier.Dossier(subject).help
-    return JsonResponse(
-        {
-            "summary": not found.summary_pending,
-            "guidance": not found.guidance_pending,
-            "suggestion": hasattr(subject, "suggestion"),
-            "meaning": subject.case.meaning_read,
-            "evidence": evidence.current(subject) is not None,
-        }
-    )
+    """The status of each stage, for a page that was opened before the workers had finished."""
+    return JsonResponse(dossier.Dossier(dossier.fetch(pk=pk)).stages)
 
 
 @allow(Role.INTAKE)

@@ -9,8 +9,9 @@ from django.db import IntegrityError
 from triage.accounts.models import User
 from triage.core.errors import Conflict
 from triage.core.progress import Progress, silent
+from triage.core.spool import Spool
 from triage.intake.importing.plan import Plan
-from triage.intake.importing.storing import Spool, store
+from triage.intake.importing.storing import store
 from triage.intake.importing.tally import Tally
 from triage.tables import read_table
 
@@ -37,7 +38,7 @@ def import_requests(
         # Someone may store one of these ids while we check. The next attempt will see it.
         with Spool() as spool, suppress(IntegrityError):
             for batch in plan.batches():
-                spool.add(batch)
+                spool.add((list(map(tuple, batch.new)), batch.release, batch.label))
                 progress("Checking rows", plan.tally.rows, 0)
             plan.check()
             progress("Storing", 0, 0)

@@ -6,7 +6,6 @@ from difflib import get_close_matches
 from triage.areas.models import Area
 from triage.core.errors import Refused
 from triage.tables import Row, Table, fold, yes_or_no
-from triage.tables.headers import as_field
 
 FIELDS = {
     "text": "The story",
@@ -29,21 +28,14 @@ class Columns:
     def __init__(self, table: Table, areas: Sequence[Area], ignore: Collection[str]) -> None:
         self.names = table.columns
         self.area_named = {fold(area.name): area for area in areas}
-        self.fields: dict[str, str] = {}
         self.areas: dict[str, Area] = {}
         self.ignored: list[str] = []
         unwanted = {*map(fold, ignore)} - {"text"}
         if absent := [column for column in ignore if not table.has(column)]:
             raise Refused(f"{table.name}: There is no “{absent[0]}” column to ignore.")
-        for column in table.columns:
-            field = as_field(column)
-            if fold(column) in unwanted:
-                self.ignored.append(column)
-            elif field in self.fields:
-                raise Refused(f"{table.name}: Two columns mean “{field}”. Rename or remove one.")
-            elif field in FIELDS:
-                self.fields[field] = column
-            elif area := self.area_named.get(fold(column)):
+        self.fields, rest = table.match(FIELDS, ignore=unwanted)
+        for column in rest:
+            if fold(column) not in unwanted and (area := self.area_named.get(fold(column))):
                 self.areas[column] = area
             else:
                 self.ignored.append(column)

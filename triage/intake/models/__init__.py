@@ -11,6 +11,7 @@ from triage.intake.models.requests import (
     new_reference,
     reference_from,
 )
+from triage.intake.models.steps import Step
 from triage.intake.models.uploads import Upload
 
 __all__ = [
@@ -23,6 +24,7 @@ __all__ = [
     "Removal",
     "Request",
     "Scheme",
+    "Step",
     "Upload",
     "new_reference",
     "reference_from",

@@ -1,6 +1,7 @@
 """Requests, and what is known about the people who made them."""
 
 import secrets
+from collections.abc import Iterable
 
 from django.db import models
 from django.db.models.functions import Lower
@@ -43,13 +44,15 @@ def reference_from(number: int) -> str:
     return f"{letters[:5]}-{letters[5:]}"
 
 
+class RequestQuerySet(models.QuerySet["Request"]):
+    def lock(self, ids: Iterable[int]) -> list[int]:
+        """Those that have not been erased, and now cannot be until the transaction ends."""
+        present = self.select_for_update(no_key=True).filter(pk__in=ids).order_by("pk")
+        return list(present.values_list("pk", flat=True))
+
+
 class Request(models.Model):
     """A request for help, in the person's own words. The words never change."""
-
-    class Status(models.TextChoices):
-        WAITING = "waiting"
-        REVIEWED = "reviewed"
-        LABELLED = "labelled", "Imported with labels"
 
     class Source(models.TextChoices):
         PUBLIC = "public", "Public form"
@@ -64,7 +67,6 @@ class Request(models.Model):
         default=new_reference,
         help_text="The `id` in files and the API: the sender's own, or one that we made.",
     )
-    status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
     source = models.CharField(max_length=10, choices=Source)
     created_at = models.DateTimeField(default=timezone.now)
     consent = models.BooleanField(
@@ -86,11 +88,10 @@ class Request(models.Model):
     groups = models.ManyToManyField(Group, blank=True, related_name="requests")
     text = models.TextField("story", max_length=MAX_STORY_LENGTH)
 
+    objects = RequestQuerySet.as_manager()
+
     class Meta:
-        indexes = [
-            models.Index(fields=["status", "id"], name="request_queue"),
-            models.Index(fields=["consent", "id"], name="request_consent"),
-        ]
+        indexes = [models.Index(fields=["consent", "id"], name="request_consent")]
 
     def __str__(self) -> str:
         return self.reference

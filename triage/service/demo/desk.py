@@ -3,6 +3,7 @@
 The stories are model-written, and their people and services are invented.
 """
 
+import math
 import random
 from contextlib import suppress
 from datetime import timedelta
@@ -13,17 +14,18 @@ from django.utils import timezone
 from triage.accounts.models import Role, User
 from triage.areas.models import Area
 from triage.core.errors import ModelError
-from triage.core.progress import Progress
-from triage.desk import cases, reviewing
+from triage.desk import reviewing
 from triage.desk.handoff import matters, outcomes
-from triage.desk.models import Case, Outcome, Review, Service, Stage
-from triage.desk.screening import checking, meaning, words
+from triage.desk.models import Case, Outcome, Review, Service
+from triage.desk.screening import checking, meaning
 from triage.intake import release
 from triage.intake.arrival import receive
+from triage.intake.backlog import Backlog
 from triage.intake.drafts import Draft
-from triage.intake.models import Request
+from triage.intake.models import Request, Step
+from triage.intake.stages import Trigger
+from triage.intake.triggers import fire
 from triage.learning import suggestions
-from triage.learning.serving import Classifier
 from triage.service.demo.sign_in import person
 
 HOUSING, WORK = "Housing and residential tenancies", "Employees and volunteers"
@@ -63,22 +65,25 @@ WAGES = "The cafe has paid me $14 an hour in cash for a year, with no payslips a
 def fill() -> None:
     """Call it once the stories are in, and the older ones reviewed."""
     staff = person(Role.INTAKE)
-    cases.admit_all()
     arrived = Request.objects.filter(pk=OuterRef("pk")).values("created_at")
     Case.objects.update(received_at=Subquery(arrived))
-    words.catch_up(seconds=60)
+    fire(Trigger.RULES_CHANGED, list(Request.objects.values_list("pk", flat=True)))
+    Backlog("words").take_turn(math.inf)
+    Backlog("names").take_turn(math.inf)
     # The past is not screened by meaning: a late flag would bring a request back to the queue.
-    past = list(meaning.pending().filter(case__stage=Stage.HAND_OFF))
+    past = list(Request.objects.filter(case__state=Case.State.HAND_OFF))
     with suppress(ModelError):
         meaning.store(past, [[] for _ in past])
+        Step.objects.filter(request__in=past, stage="meaning").update(status=Step.Status.DONE)
+    Step.objects.filter(request__in=past, stage="areas").delete()
     _settle_the_past(staff, _lawyers(), _services())
     _add_examples(staff, person(Role.LAWYER))
 
 
-def score_blind_reviews(progress: Progress) -> None:
+def score_blind_reviews() -> None:
     """Add what the model makes of the blind reviews, which were simulated before there was one."""
     reviews = list(Review.objects.filter(blind=True, version=None).select_related("request"))
-    suggestions.score([review.request for review in reviews], Classifier(progress))
+    suggestions.score([review.request for review in reviews])
     for review in reviews:
         shown = reviewing.Shown.of(review.request.suggestion)
         review.set_suggested(shown.version, shown.suggested, list(review.areas.all()))
@@ -108,7 +113,7 @@ def _services() -> list[Service]:
 
 def _settle_the_past(staff: User, lawyers: list[User], services: list[Service]) -> None:
     draw = random.Random(0)
-    for request in Request.objects.filter(case__stage=Stage.HAND_OFF).order_by("pk"):
+    for request in Request.objects.filter(case__state=Case.State.HAND_OFF).order_by("pk"):
         areas = request.reviews.get(latest=True).areas.all()
         lawyer = next((it for it in lawyers if it.specialities.filter(pk__in=areas)), None)
         service = next((it for it in services if it.areas.filter(pk__in=areas)), None)

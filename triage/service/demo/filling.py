@@ -23,7 +23,7 @@ from reporting.tasks import start_comparison
 from triage.accounts.models import Role
 from triage.areas.models import Area
 from triage.core.progress import Progress
-from triage.desk import cases, reviewing
+from triage.desk import reviewing
 from triage.desk.models import Case
 from triage.guidance.importing import import_guidance
 from triage.intake.importing import import_requests
@@ -70,7 +70,7 @@ def fill(progress: Progress) -> None:
     for scheme in Scheme.MAJORITY, Scheme.ANNOTATOR:
         version = train_now(ModelVersion(scheme=scheme, created_by=admin), progress)
         gate.activate_if_good(version, admin, progress)
-    desk.score_blind_reviews(progress)
+    desk.score_blind_reviews()
     start_comparison(admin)
     trial = Experiment(recipe="fast", schemes=Scheme.values, folds=5, runs=2, created_by=admin)
     trial.save()
@@ -120,7 +120,6 @@ def _spread_over_time(past: list[Story], raw: list[Story]) -> None:
 
 def _review(stories: list[Story]) -> None:
     """Blind reviews are of the unannotated stories, which no model learns from."""
-    cases.admit_all()
     unseen = [story["id"] for story in stories[-LEFT_TO_ANNOTATE:]]
     Case.objects.update(blind=False)
     Case.objects.filter(request__reference__in=unseen).update(blind=True)

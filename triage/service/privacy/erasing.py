@@ -71,16 +71,15 @@ def delete(request_ids: Sequence[int], by: User | None, detail: str) -> None:
     if not request_ids:
         return
     consent.unlearn(request_ids)
+    search.remove(request_ids)
     Request.objects.filter(pk__in=request_ids).only("pk").delete()
-    search.clear()
     audit.record(by, audit.Action.CHANGED, detail, request_ids)
     Sweep.objects.create()
 
 
 def _lock(requests: QuerySet[Request], ids: Sequence[int]) -> list[int]:
     """In the order that others take them: the request, its text, then all that refers to it."""
-    rows = Request.objects.filter(pk__in=ids).order_by("pk").values_list("pk")
-    list(rows.select_for_update(no_key=True))
+    Request.objects.lock(ids)
     sheets.lock(ids)
-    list(rows.select_for_update())
+    list(Request.objects.filter(pk__in=ids).order_by("pk").values_list("pk").select_for_update())
     return list(requests.filter(pk__in=ids).values_list("pk", flat=True))

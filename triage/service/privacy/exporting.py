@@ -11,18 +11,14 @@ from django.utils import timezone
 from triage.accounts import audit
 from triage.accounts.models import User
 from triage.areas.models import Area
-from triage.desk.handoff.matters import LATE_CONFLICT
-from triage.desk.models import Case, Event, Outcome, Stage
-from triage.desk.related import conflicts
-from triage.desk.related.others import standing
+from triage.desk.models import Case, Event, Outcome
 from triage.intake.models import Request
 from triage.service.privacy.tables import Table, dependants
 
 # Any word of a conflict of interest could tell someone that their opponent has asked for help.
-_WITHHELD: dict[tuple[Table, str], str] = {
-    (Case, "outcome"): Outcome.CONFLICT,
-    (Event, "what"): standing(Stage.CLOSED, Outcome.CONFLICT),
-    (Event, "note"): LATE_CONFLICT,
+_IN_PLACE_OF_CONFLICT: dict[str, dict[str, str]] = {
+    Event.Kind.CLOSED_FOR_CONFLICT: {"kind": Event.Kind.CLOSED, "what": ""},
+    Event.Kind.TAKEN_BACK_FOR_CONFLICT: {"kind": Event.Kind.TAKEN_BACK, "note": ""},
 }
 
 
@@ -36,7 +32,7 @@ def export(request: Request, by: User | None) -> dict[str, Any]:
         rows = table._default_manager.filter(**{lookup: request}).order_by("pk")
         if found := [_row(row) for row in rows]:
             records.setdefault(table._meta.db_table, []).extend(found)
-    events = audit.events_about(request.pk).exclude(detail=conflicts.CLEARED).order_by("pk")
+    events = audit.events_about(request.pk).exclude(kind=audit.Kind.CONFLICT_CLEARED).order_by("pk")
     return {
         "id": request.reference,
         "exported_at": timezone.now(),
@@ -56,7 +52,10 @@ def as_json(data: Any, indent: int | None = None) -> str:
 
 def _row(row: models.Model) -> dict[str, Any]:
     fields = [field for field in row._meta.fields if field.related_model is not Request]
-    return {field.name: _value(row, field) for field in fields}
+    values = {field.name: _value(row, field) for field in fields}
+    if isinstance(row, Case) and row.outcome == Outcome.CONFLICT:
+        return values | {"outcome": ""}
+    return values | (_IN_PLACE_OF_CONFLICT.get(row.kind, {}) if isinstance(row, Event) else {})
 
 
 def _joins_two_people(table: Table) -> bool:
@@ -66,8 +65,6 @@ def _joins_two_people(table: Table) -> bool:
 
 def _value(row: models.Model, field: Any) -> Any:
     value = getattr(row, field.attname)
-    if value and value == _WITHHELD.get((type(row), field.name)):
-        return ""
     if field.related_model is User:
         return _account(value)
     if field.is_relation and field.related_model.__str__ is not models.Model.__str__:

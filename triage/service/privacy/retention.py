@@ -6,13 +6,10 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from triage.accounts.models import AuditEvent
-from triage.desk.models import Stage
+from triage.desk.models import Case
 from triage.intake.models import Request
 
-# Named one by one, so that a stage that is added later counts as unfinished.
-FINISHED = Q(case__stage__in=[Stage.CLOSED, Stage.REFERRED, Stage.LABELLED], case__open=False) | Q(
-    case=None, status=Request.Status.LABELLED
-)
+FINISHED = Q(case__state__in=Case.FINISHED, case__open=False)
 
 
 def old(days: int | None) -> QuerySet[Request]:

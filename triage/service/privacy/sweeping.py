@@ -5,6 +5,7 @@ from pathlib import Path
 
 from django.db import OperationalError, connection
 
+from triage.desk import search
 from triage.intake.models import Request
 from triage.service.privacy.models import Sweep
 from triage.service.privacy.tables import Table, dependants
@@ -46,6 +47,7 @@ def sweep_briefly() -> bool:
 def _vacuum() -> None:
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":
+            search.compact()
             # secure_delete zeroes a row where it lies, but not the copies that it left in the
             # unused part of pages from which it was once moved.
             cursor.execute("VACUUM")

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from triage.core import commands
-from triage.intake.exporting import export_requests
+from triage.desk.exports import export_requests
 from triage.tables import FORMATS, write_table
 
 

@@ -4,19 +4,26 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from django.db.models import QuerySet
+
 from triage.accounts import audit
 from triage.accounts.models import User
 from triage.core.batches import batched
+from triage.desk.models.cases import status
 from triage.intake.models import Release, Request
 
-ORIGINAL = {
-    "id": "reference",
-    **{
-        name: name for name in ("text", "consent", "client_name", "other_party", "status", "source")
-    },
-    "received": "created_at",
-}
-RELEASED = {"id": "reference", "text": "release__text"}
+ORIGINAL = [
+    "id",
+    "text",
+    "consent",
+    "client_name",
+    "other_party",
+    "status",
+    "source",
+    "received",
+    "groups",
+]
+RELEASED = ["id", "text"]
 
 
 def export_requests(by: User | None, released: bool) -> tuple[list[str], Iterator[list[Any]]]:
@@ -30,15 +37,22 @@ def export_requests(by: User | None, released: bool) -> tuple[list[str], Iterato
     pks = list(requests.values_list("pk", flat=True))
     detail = "Exported released texts" if released else "Exported original stories"
     audit.record(by, audit.Action.EXPORTED, detail, pks)
-    fields = RELEASED if released else ORIGINAL
+    read = _released if released else _original
+    rows = (row for ids in batched(pks) for row in read(requests, ids))
+    return RELEASED if released else ORIGINAL, rows
 
-    def rows() -> Iterator[list[Any]]:
-        for batch in batched(pks):
-            groups = {} if released else _groups(batch)
-            for pk, *values in requests.filter(pk__in=batch).values_list("pk", *fields.values()):
-                yield values if released else [*values, groups[pk]]
 
-    return [*fields] if released else [*fields, "groups"], rows()
+def _released(requests: QuerySet[Request], ids: list[int]) -> Iterator[list[Any]]:
+    return map(list, requests.filter(pk__in=ids).values_list("reference", "release__text"))
+
+
+def _original(requests: QuerySet[Request], ids: list[int]) -> Iterator[list[Any]]:
+    groups = _groups(ids)
+    own = ("reference", "text", "consent", "client_name", "other_party")
+    rest = ("case__state", "case__reviewed_at", "source", "created_at")
+    rows = requests.filter(pk__in=ids).values_list("pk", *own, *rest)
+    for pk, *values, state, reviewed_at, source, received in rows:
+        yield [*values, status(state, reviewed_at), source, received, groups[pk]]
 
 
 def _groups(pks: list[int]) -> dict[int, list[str]]:

@@ -1,0 +1,87 @@
+"""The one way in which stages start: something happens to requests, and `fire` is told."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import timedelta
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import BooleanField, Expression, ExpressionWrapper
+from django.db.models.functions import Length
+from django.utils import timezone
+
+from triage.core.batches import batched
+from triage.core.database import insert_rows
+from triage.intake.backlog import STAGE_FAULTS, Backlog, Lane, Status
+from triage.intake.models import Request, Step
+from triage.intake.stages import STAGES, Stage, Trigger
+
+# A change to no more requests than this runs their quick stages itself, for up to this long.
+FEW = 200
+SECONDS_AT_ONCE = 2
+# A story that broke a stage is likely to break it again, and may kill a worker as it does.
+RETRY_AFTER = timedelta(hours=1)
+
+
+class Start(NamedTuple):
+    """A step to start. One that is already `waiting` only moves out of the backlog."""
+
+    request: int
+    stage: str
+    size: int
+    step: int | None
+    waiting: bool = False
+
+
+def fire(trigger: Trigger, request_ids: Sequence[int]) -> None:
+    """Start the stages that follow this trigger. Those that need a worker get a job."""
+    started: set[str] = set()
+    for ids in batched(request_ids):
+        if starts := list(would_start(trigger, ids)):
+            _store(starts, trigger.bulk)
+            started.update(start.stage for start in starts)
+    # Only a change does work itself. A page that is being read leaves it all to the workers.
+    at_once = len(request_ids) <= FEW and trigger is not Trigger.OPENED
+    for name in filter(started.__contains__, STAGES):
+        if at_once and STAGES[name].at_once:
+            with suppress(*STAGE_FAULTS):  # Its job meets the same fault, and shows it.
+                Backlog(name, request__in=request_ids).take_turn(SECONDS_AT_ONCE)
+        Lane(name, trigger.bulk).wake()
+
+
+def would_start(trigger: Trigger, request_ids: Sequence[int]) -> Iterator[Start]:
+    """For up to 500 requests."""
+    stages = [stage for stage in STAGES.values() if trigger in (*stage.on, *stage.again_on)]
+    theirs = Step.objects.filter(request__in=request_ids, stage__in=[it.name for it in stages])
+    steps = {(step.request_id, step.stage): step for step in theirs}
+    stale = {stage.name: stage.stale_before() for stage in stages}
+    retry = timezone.now() - RETRY_AFTER
+    requests = Request.objects.filter(pk__in=request_ids).order_by("pk")
+    for pk, size, *applies in requests.values_list("pk", Length("text"), *map(_is_for, stages)):
+        for stage in (stage for stage, it_does in zip(stages, applies, strict=True) if it_does):
+            if (step := steps.get((pk, stage.name))) is None:
+                yield Start(pk, stage.name, size, None)
+                continue
+            limit = retry if step.status == Status.FAILED else stale[stage.name]
+            too_old = step.status != Status.WAITING and limit and step.at < limit
+            if too_old or trigger in stage.again_on:
+                yield Start(pk, stage.name, size, step.pk)
+            elif step.status != Status.DONE and step.bulk and not trigger.bulk:
+                yield Start(pk, stage.name, size, step.pk, waiting=True)
+
+
+def _is_for(stage: Stage) -> Expression:
+    return ExpressionWrapper(stage.only, BooleanField())
+
+
+@transaction.atomic
+def _store(starts: list[Start], bulk: bool) -> None:
+    new = (start[:3] for start in starts if start.step is None)
+    insert_rows(Step, ["request", "stage", "size"], new, "DO NOTHING", bulk=bulk)
+    if hurried := [start.step for start in starts if start.step and start.waiting]:
+        Step.objects.filter(pk__in=hurried).update(bulk=False)
+    if again := [start.step for start in starts if start.step and not start.waiting]:
+        steps = Step.objects.filter(pk__in=again)
+        # Whoever is waiting for one keeps their place.
+        steps.exclude(status=Status.WAITING, bulk=False).update(bulk=bulk)
+        steps.update(status=Status.WAITING, attempts=0, claim="", at=timezone.now())

@@ -1,0 +1,143 @@
+"""The way a request travels: each stage, what starts it, what it needs and where it runs.
+
+A form, the API and an import all store a request and call `intake.arrival.admit`. That gives it a
+case, and fires its first trigger. Everything that then follows by itself is in this module.
+"""
+
+from collections.abc import Callable
+
+from django.db.models import Q
+from django.dispatch import Signal
+
+from annotation import line
+from triage.accounts.people import access_changed
+from triage.desk import cases, evidence, search
+from triage.desk.handoff import matters
+from triage.desk.models import Case
+from triage.desk.related import name_index, similar
+from triage.desk.screening import meaning, words
+from triage.guidance import readings
+from triage.intake import backlog, proposals, signals
+from triage.intake.stages import Stage, Trigger
+from triage.jobs.models import Queue
+from triage.learning import embeddings, suggestions
+from triage.service.privacy import consent
+
+NEW = (Trigger.ARRIVED, Trigger.IMPORTED)
+# Requests that were imported with labels are history, until staff put them in the queue.
+LIVE = ~Q(case__state=Case.State.LABELLED)
+# Whatever is in the queue comes first, in the queue's own order of urgency.
+URGENCY = ("-request__case__open", "request__case__rank")
+
+STAGES = [
+    Stage(
+        name="words",
+        title="Screen by words, and find deadlines",
+        run=words.screen,
+        on=(*NEW, Trigger.OPENED),
+        again_on=(Trigger.RULES_CHANGED, Trigger.REOPENED),
+        queue=Queue.SUGGESTIONS,
+        at_once=True,
+        batch=60_000,
+        give_up=words.keep_in_view,
+    ),
+    Stage(
+        name="names",
+        title="Index names, for conflicts of interest",
+        run=name_index.add,
+        on=(*NEW, Trigger.OPENED),
+        only=~Q(client_name="", other_party=""),
+        queue=Queue.SUGGESTIONS,
+        at_once=True,
+        batch=1_000_000,
+    ),
+    Stage(
+        name="search",
+        title="Index for search",
+        run=search.add,
+        on=NEW,
+        only=search.TO_INDEX,
+        at_once=True,
+        batch=1_000_000,
+    ),
+    Stage(
+        name="areas",
+        title="Suggest areas",
+        run=suggestions.score,
+        on=(*NEW, Trigger.REOPENED, Trigger.OPENED),
+        again_on=(Trigger.MODEL_CHANGED,),
+        only=LIVE & Q(case__reviewed_at=None),
+        queue=Queue.SUGGESTIONS,
+        batch=16_000,
+        warm_up=suggestions.warm_up,
+    ),
+    Stage(
+        name="meaning",
+        title="Screen by meaning",
+        run=meaning.screen,
+        on=(*NEW, Trigger.REOPENED, Trigger.OPENED),
+        only=LIVE,
+        queue=Queue.SUGGESTIONS,
+        batch=8_000,
+        warm_up=meaning.warm_up,
+    ),
+    Stage(
+        name="redaction",
+        title="Propose a de-identified text",
+        run=proposals.propose,
+        on=(*NEW, Trigger.OPENED),
+        only=Q(release=None),
+        give_up=proposals.leave_to_staff,
+    ),
+    # For a whole import the rest would take hours, and be stale by the time that anyone looked.
+    Stage(
+        name="evidence",
+        title="Find supporting passages",
+        run=evidence.find,
+        on=(Trigger.ARRIVED, Trigger.OPENED, Trigger.COMING_UP),
+        only=LIVE & (Q(case__reviewed_at=None) | Q(suggestion__isnull=False)),
+        needs="areas",
+    ),
+    Stage(
+        name="similar",
+        title="Find similar requests",
+        run=similar.compare,
+        on=(Trigger.ARRIVED, Trigger.OPENED, Trigger.COMING_UP),
+        only=LIVE,
+        needs="meaning",
+        stale_before=similar.stale_before,
+        batch=100_000,
+    ),
+    Stage(
+        name="guidance",
+        title="Rank guidance",
+        run=readings.rank,
+        on=(Trigger.ARRIVED, Trigger.OPENED),
+        stale_before=readings.library_changed_at,
+    ),
+    Stage(
+        name="summary",
+        title="Summarise a long story",
+        run=readings.summarise,
+        on=(Trigger.ARRIVED, Trigger.OPENED),
+        only=readings.LONG,
+        when_idle=True,
+    ),
+]
+
+# What must change along with something in an app further down, in the same transaction.
+CONSEQUENCES: list[tuple[Signal, Callable[..., None]]] = [
+    (signals.admitted, cases.open_cases),
+    (signals.labels_imported, cases.file_as_history),
+    (signals.usability_changed, line.usability_changed),
+    (signals.text_corrected, line.text_corrected),
+    (signals.text_corrected, embeddings.forget),
+    (signals.consent_withdrawn, consent.withdrawn),
+    (access_changed, matters.take_back_if_gone),
+]
+
+
+def connect() -> None:
+    backlog.declare(STAGES, URGENCY)
+    for signal, receiver in CONSEQUENCES:
+        signal.connect(receiver)
