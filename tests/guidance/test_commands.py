@@ -105,7 +105,7 @@ def test_an_unlabelled_test_file_is_left_out_of_the_table(table):
     ],
 )
 def test_bad_input_is_refused_with_its_cause(table, monkeypatch, rows, options, message):
-    monkeypatch.setattr(answer_files, "MOST_CANDIDATES", 4)
+    monkeypatch.setattr(answer_files, "MAX_CANDIDATES", 4)
     file = table(*rows)
     with pytest.raises(Refused, match=message):
         run("rank_answers", file, *(option or file for option in options))

@@ -12,8 +12,8 @@ from triage.core.errors import Refused
 from triage.nlp.answers.candidates import Candidates
 from triage.tables import Row, read_table, yes_or_no
 
-MOST_CANDIDATES = 2000
-MOST_ROWS = 100_000  # They are all held in memory.
+MAX_CANDIDATES = 2000
+MAX_ROWS = 100_000  # They are all held in memory.
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,8 @@ def read_answers(
     texts, truth = [], []
     labelled = labels == "required" or (labels == "optional" and any(r.get("label") for r in table))
     for row in table:
-        if len(rows) == MOST_ROWS:
-            raise Refused(f"{path} has more than {MOST_ROWS:,} answers. Split it up.")
+        if len(rows) == MAX_ROWS:
+            raise Refused(f"{path} has more than {MAX_ROWS:,} answers. Split it up.")
         rows.append(row)
         texts.append((_filled(row, "question"), _filled(row, "answer"), row.get("explanation")))
         truth.append(labelled and _label(row))
@@ -41,10 +41,10 @@ def read_answers(
         raise Refused(f"{path} has no rows under its header.")
     questions, answers, explanations = zip(*texts, strict=True)
     candidates = Candidates(questions, answers, explanations, np.array(truth) if labelled else None)
-    if len(largest := max(candidates.groups, key=len)) > MOST_CANDIDATES:
+    if len(largest := max(candidates.groups, key=len)) > MAX_CANDIDATES:
         raise Refused(
             f"{path}, row {rows[largest[0]].number}: "
-            f"This question has more than {MOST_CANDIDATES:,} candidate answers."
+            f"This question has more than {MAX_CANDIDATES:,} candidate answers."
         )
     return AnswerFile(table.columns, rows, candidates)
 
