@@ -15,8 +15,8 @@ def seed() -> dict[str, list[int]]:
     from django.db import transaction
 
     from triage.core.batches import batched
+    from triage.desk import related
     from triage.desk.models import Case
-    from triage.desk.related import similar
     from triage.intake.models import Release, Request
 
     draw, pks = random.Random(0), list(Request.objects.order_by("pk").values_list("pk", flat=True))
@@ -31,7 +31,7 @@ def seed() -> dict[str, list[int]]:
         there = Case.objects.filter(state=stage).values_list("pk", flat=True)
         sample[stage] = draw.sample(list(there), min(SAMPLE, len(there)))
     chosen, started = [pk for some in sample.values() for pk in some], time.perf_counter()
-    similar.compare(list(Request.objects.filter(pk__in=chosen)))
+    related.compare(list(Request.objects.filter(pk__in=chosen)))
     print(f"Finding the neighbours of {len(chosen)}: {time.perf_counter() - started:.1f} s")
     return sample
 
@@ -54,7 +54,7 @@ def people_and_services(draw: random.Random) -> None:
 def results(pks: list[int], draw: random.Random) -> None:
     """What workers would have made of these requests."""
     from triage.desk.models import Evidence, Meaning
-    from triage.desk.screening.meaning import similarity_encoder
+    from triage.desk.screening import similarity_encoder
     from triage.intake.models import Step
     from triage.learning.models import Suggestion
     from triage.learning.serving import active_version

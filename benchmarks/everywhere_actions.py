@@ -11,8 +11,8 @@ from everywhere_calls import Caller
 def handle_a_request(caller: Caller, story: str) -> None:
     """From the API to a lawyer, and then erased."""
     from triage.areas.models import Area
+    from triage.desk import conflicts
     from triage.desk.models import Deadline, Matter, Service
-    from triage.desk.related import conflicts
     from triage.guidance.models import Entry
     from triage.intake.models import Release, Request
 

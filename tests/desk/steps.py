@@ -5,9 +5,9 @@ from datetime import timedelta
 from django.utils import timezone
 
 from tests.factories import HOUSING, STORY, area, make_request, make_user
-from triage.desk.handoff import matters
+from triage.desk import matters
 from triage.desk.models import Case
-from triage.desk.reviewing import Shown, decide
+from triage.desk.reviews import Shown, decide
 from triage.intake.models import Release
 
 THREAT = "My ex said he will kill me if I leave."

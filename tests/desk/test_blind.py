@@ -7,7 +7,7 @@ from reporting.operations.blind import live_accuracy
 from tests.desk.steps import THREAT, reviewed
 from tests.factories import FAMILY, HOUSING, WORK, area, make_request
 from triage.desk.models import Case, Evidence, Neighbour, Review
-from triage.desk.reviewing import Shown, decide
+from triage.desk.reviews import Shown, decide
 from triage.learning.models import Decision
 
 

@@ -5,9 +5,9 @@ import pytest
 from tests.desk.steps import case_of, ready_for_a_lawyer
 from tests.factories import HOUSING, area, make_request, make_user
 from triage.core.errors import Conflict, Refused
-from triage.desk.handoff import matters, outcomes
+from triage.desk import cases, matters, referrals
 from triage.desk.models import Case, Service
-from triage.desk.reviewing import Shown, decide
+from triage.desk.reviews import Shown, decide
 
 State = Case.State
 
@@ -44,9 +44,9 @@ def test_any_run_of_actions_leaves_a_case_that_agrees_with_itself(intake, seed):
         lambda: matters.withdraw(request, intake),
         lambda: answer("accept"),
         lambda: answer(draw.choice(matters.ANSWERS)),
-        lambda: outcomes.refer(request, intake, service),
-        lambda: outcomes.close(request, intake, "advised"),
-        lambda: outcomes.reopen(request, intake),
+        lambda: referrals.refer(request, intake, service),
+        lambda: cases.close(request, intake, "advised"),
+        lambda: cases.reopen(request, intake),
     ]
     for _ in range(80):
         before = case_of(request).state

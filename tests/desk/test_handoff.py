@@ -17,8 +17,7 @@ from tests.desk.steps import (
 from tests.factories import HOUSING, WORK, area, make_request, make_user
 from triage.accounts import people
 from triage.core.errors import Conflict
-from triage.desk import tasks
-from triage.desk.handoff import matters
+from triage.desk import matters, tasks
 from triage.desk.models import Matter, Service
 from triage.intake.models import Contact, Release
 from triage.intake.release import pull_back

@@ -3,7 +3,7 @@ import string
 
 import pytest
 
-from triage.desk.related import names
+from triage.desk import names
 
 
 def match(one, other):

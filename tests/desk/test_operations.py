@@ -8,8 +8,8 @@ from reporting.operations import periods
 from tests.desk.steps import THREAT, offered, reviewed
 from tests.factories import HOUSING, WORK, area, make_request, make_user
 from triage.areas.models import Area
-from triage.desk.handoff import matters, outcomes
-from triage.desk.reviewing import Shown, decide
+from triage.desk import cases, matters
+from triage.desk.reviews import Shown, decide
 from triage.jobs.models import Job
 
 
@@ -20,7 +20,7 @@ def ago(**time):
 def test_the_figures_match_what_happened(client_for, api_for, admin, intake, suggested, imported):
     Area.objects.filter(name=HOUSING).update(code="=H1")
     matters.accept(offered(make_user("lawyer"), **ago(hours=2)))
-    outcomes.close(reviewed(**ago(hours=4)), intake, "not_eligible")
+    cases.close(reviewed(**ago(hours=4)), intake, "not_eligible")
     request = suggested({HOUSING: 0.9, WORK: 0.8}, **ago(hours=12))
     decide(request, intake, [area(HOUSING)], 0, Shown.of(request.suggestion))
     make_request(THREAT, client_name="Ada Okafor"), reviewed(**ago(days=800))

@@ -6,7 +6,7 @@ from tests.desk.steps import THREAT, hearing_in, in_days, reviewed
 from tests.factories import FAMILY, HOUSING, WORK, area, make_request, make_user
 from triage.accounts.models import AuditEvent
 from triage.desk import search
-from triage.desk.reviewing import Shown, decide
+from triage.desk.reviews import Shown, decide
 
 
 def test_the_longest_waiting_come_first_a_page_at_a_time(listed):

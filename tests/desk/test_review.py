@@ -8,7 +8,7 @@ from tests.factories import FAMILY, HOUSING, NOT_LEGAL, WORK, area, make_request
 from triage.areas.models import Area
 from triage.core.errors import Conflict
 from triage.desk.models import Review
-from triage.desk.reviewing import Shown, decide
+from triage.desk.reviews import Shown, decide
 from triage.learning.models import Suggestion
 
 

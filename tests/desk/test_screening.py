@@ -8,15 +8,15 @@ from playwright.sync_api import expect
 from tests.desk.steps import THREAT, case_of, hearing_in, in_days
 from tests.factories import HOUSING, STORY, make_request
 from triage.core.errors import Refused
+from triage.desk import findings, screening
 from triage.desk.models import Deadline, Flag, TimeLimit
-from triage.desk.screening import storing, words
 from triage.intake import triggers
 from triage.intake.arrival import receive
 from triage.intake.backlog import Backlog, Lane
 from triage.intake.models import Request
 from triage.intake.release import set_consent
 from triage.jobs.models import Job
-from triage.nlp import screening
+from triage.nlp.screening import Flag as Sign
 
 SACKED = "I was sacked on 3/2/2027."
 MARCH = datetime(2027, 3, 5, 12, tzinfo=UTC)
@@ -61,7 +61,7 @@ def test_a_worker_screens_a_large_import(imported, run_jobs, monkeypatch):
     request = imported({"id": "a", "text": THREAT, "client_name": "Ada Okafor"})["a"]
     assert not request.flags.exists()
     run_jobs(Lane("words", bulk=True).task)
-    assert request.flags.get().kind == "violence" and not words.unscreened().steps().exists()
+    assert request.flags.get().kind == "violence" and not screening.unscreened().steps().exists()
 
 
 def test_an_unscreened_request_says_so_and_goes_first_once_opened(
@@ -113,7 +113,7 @@ def test_screening_again_neither_restores_a_cleared_flag_nor_drops_one(do, liste
     request = make_request(THREAT, reference="new")
     do(request, "raise-flag", kind="detention")
     do(request, "clear-flag", kind="violence")
-    words.screen([request])
+    screening.screen_words([request])
     assert {(flag.kind, flag.cleared_by) for flag in request.flags.all()} == {
         ("violence", intake),
         ("detention", None),
@@ -126,8 +126,8 @@ def test_screening_again_neither_restores_a_cleared_flag_nor_drops_one(do, liste
 def test_a_flag_that_comes_after_closing_brings_the_request_back(do, listed):
     request = make_request(reference="a")
     do(request, "close", reason="advised")
-    with storing.locked([request.pk]) as [findings]:
-        findings.add_flags([screening.Flag("self_harm", 0, 5)])
+    with findings.locked([request.pk]) as held:
+        held[request.pk].add_flags([Sign("self_harm", 0, 5)])
     assert listed() == ["a"]
     do(request, "clear-flag", kind="self_harm")
     assert listed() == []
@@ -148,11 +148,11 @@ def test_staff_confirm_correct_add_and_dismiss_deadlines(do, page_of):
     found = request.deadlines.get().pk
     do(request, "confirm-deadline", deadline=found, date=in_days(9))
     do(request, "add-deadline", kind="other", date=in_days(20))
-    words.screen([request])
+    screening.screen_words([request])
     assert dates(request) == [(in_days(9), "confirmed"), (in_days(20), "confirmed")]
     assert case_of(request).due == in_days(9) and "Corrected from" in page_of(request).text
     do(request, "dismiss-deadline", deadline=found)
-    words.screen([request])
+    screening.screen_words([request])
     assert case_of(request).due == in_days(20)
 
 
@@ -204,8 +204,8 @@ def test_open_pages_finish_an_import_and_bring_in_a_late_flag(
 
     page.get_by_role("link", name="calm").click()
     page.get_by_label("Add a note").fill("Half a note")
-    with storing.locked([calm.pk]) as [findings]:
-        findings.add_flags([screening.Flag("homelessness", 0, 11)])
+    with findings.locked([calm.pk]) as held:
+        held[calm.pk].add_flags([Sign("homelessness", 0, 11)])
     calm.steps.filter(stage="meaning").update(status="done")
     expect(page.get_by_role("heading", name="Losing a home")).to_be_visible(timeout=20_000)
     expect(page.get_by_label("Add a note")).to_have_value("Half a note")

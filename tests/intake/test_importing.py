@@ -9,10 +9,10 @@ from triage.accounts.audit import events_about
 from triage.areas.models import Area
 from triage.core.errors import Refused
 from triage.intake import release
-from triage.intake.files import read_stories
 from triage.intake.importing import import_requests
 from triage.intake.models import Group, Labels, Release, Request
 from triage.intake.signals import usability_changed
+from triage.intake.stories import read_stories
 
 pytestmark = pytest.mark.django_db
 

@@ -7,10 +7,10 @@ from django.db import OperationalError, connection
 from django.test import Client
 from playwright.sync_api import expect
 
+from triage.intake import public_form
 from triage.intake.models import Group, PublicForm, Request
-from triage.intake.public import receipts
-from triage.intake.public.limit import Limit
-from triage.intake.views import asking
+from triage.intake.public_form import Limit
+from triage.intake.views.public_form import CONFIRM
 from triage.service.demo.public import fill
 
 STORY = "My ex took my car & says <he> will\nhurt me if I call anyone."
@@ -91,7 +91,7 @@ def test_sending_twice_is_one_request_but_a_correction_is_not_dropped(visitor):
 
 def test_the_reference_is_not_shown_to_whoever_opens_the_history_later(visitor, monkeypatch):
     address = send(visitor).redirect_chain[0][0]
-    monkeypatch.setattr(receipts, "SHOWN_FOR", timedelta(seconds=-1))
+    monkeypatch.setattr(public_form, "SHOWN_FOR", timedelta(seconds=-1))
     assert Request.objects.get().reference not in visitor.get(address).text
 
 
@@ -133,7 +133,7 @@ def test_a_database_that_is_down_keeps_the_story_and_logs_none_of_it(visitor, ca
 
 def test_another_site_cannot_send_it_unseen(visitor):
     held = send(visitor, {"Sec-Fetch-Site": "cross-site"})
-    assert asking.CONFIRM in held.text
+    assert CONFIRM in held.text
     assert not Request.objects.exists()
 
 

@@ -23,9 +23,7 @@ from triage.accounts.models import SignInPolicy, Token
 from triage.areas.models import Area
 from triage.core.commands import prepare
 from triage.core.progress import silent
-from triage.desk import reviewing
-from triage.desk.handoff import attachments
-from triage.desk.related import conflicts
+from triage.desk import conflicts, referrals, reviews
 from triage.guidance.importing import import_guidance
 from triage.guidance.models import Entry
 from triage.intake import uploads
@@ -95,7 +93,7 @@ def _add_stories(admin):
     ]
     import_annotations(_table(votes), silent)
     for n, (_, names) in list(stories.items())[:12]:
-        reviewing.decide(_request(f"R{n}"), admin, [*map(area, names)], 0, reviewing.Shown())
+        reviews.decide(_request(f"R{n}"), admin, [*map(area, names)], 0, reviews.Shown())
     rulings.rule(_request("R0").pk, [area(desk.HOUSING)], admin)
     erasing.erase(Request.objects.filter(reference="R49"), admin)
 
@@ -105,7 +103,7 @@ def _use_the_rest(admin):
     public.fill()
     desk.fill()
     conflicts.clear(_request("DEMO-CONFLICT"), admin, [_request("DEMO-CLIENT")], "Someone else.")
-    attachments.attach(_request("DEMO-BLIND"), admin, Entry.objects.first())
+    referrals.attach(_request("DEMO-BLIND"), admin, Entry.objects.first())
     uploads.accept(ContentFile(f"text\n{UNSEEN[0]}\n".encode(), "new.csv"), False, admin)
     TOTP.activate(person("lawyer"), generate_totp_secret())
     issue_links([person("annotator")], admin)

@@ -8,11 +8,9 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from triage.accounts.models import User
-from triage.desk.handoff import attachments, choosing, matters, outcomes
+from triage.desk import cases, conflicts, findings, lawyers, matters, referrals
 from triage.desk.models import Outcome, Service
 from triage.desk.models.cases import MAX_NOTE_LENGTH
-from triage.desk.related import conflicts
-from triage.desk.screening import checking
 from triage.guidance.models import Entry
 from triage.intake.models import Request
 from triage.nlp import deadlines, screening
@@ -57,13 +55,13 @@ class RaiseFlag(Noted):
     """Raise a safety flag that screening missed, or one that was cleared by mistake."""
 
     kind = serializers.ChoiceField([*screening.KINDS.items()], **_missing("Choose a flag."))
-    does, done = checking.raise_flag, "The flag is raised."
+    does, done = findings.raise_flag, "The flag is raised."
 
 
 class ClearFlag(RaiseFlag):
     """Clear a safety flag. Screening never raises it again."""
 
-    does, done = checking.clear_flag, "The flag is cleared."
+    does, done = findings.clear_flag, "The flag is cleared."
 
 
 class AddDeadline(Noted):
@@ -75,21 +73,21 @@ class AddDeadline(Noted):
         **_missing("Choose its kind."),
     )
     date = Day(error_messages=dict.fromkeys(("required", "invalid"), "Enter a date (YYYY-MM-DD)."))
-    does, done = checking.add_deadline, "The deadline is added."
+    does, done = findings.add_deadline, "The deadline is added."
 
 
 class DismissDeadline(Action):
     """Dismiss a deadline that does not apply."""
 
     deadline = serializers.IntegerField(help_text="Its `id`.")
-    does, done = checking.dismiss_deadline, "The deadline is dismissed."
+    does, done = findings.dismiss_deadline, "The deadline is dismissed."
 
 
 class ConfirmDeadline(DismissDeadline):
     """Confirm a deadline. With a `date`, correct it too."""
 
     date = Day(required=False)
-    does, done = checking.confirm_deadline, "The deadline is confirmed."
+    does, done = findings.confirm_deadline, "The deadline is confirmed."
 
 
 class ClearConflicts(Action):
@@ -125,7 +123,7 @@ class Offer(Action):
     """Offer a reviewed, released request to a lawyer. A likely conflict gets 409 until cleared."""
 
     lawyer = serializers.PrimaryKeyRelatedField(
-        queryset=choosing.lawyers(),
+        queryset=lawyers.active(),
         pk_field=serializers.IntegerField(),
         **_missing("Choose a lawyer."),
     )
@@ -146,7 +144,7 @@ class Refer(Noted):
         pk_field=serializers.IntegerField(),
         **_missing("Choose a service."),
     )
-    does, done = outcomes.refer, "The referral is recorded."
+    does, done = referrals.refer, "The referral is recorded."
 
 
 class AttachGuidance(Action):
@@ -157,33 +155,33 @@ class AttachGuidance(Action):
         pk_field=serializers.IntegerField(),
         **_missing("Choose some guidance."),
     )
-    does, done = attachments.attach, "The guidance is attached."
+    does, done = referrals.attach, "The guidance is attached."
 
 
 class DetachGuidance(AttachGuidance):
     """Take an entry off the referral."""
 
-    does, done = attachments.detach, "The guidance is no longer attached."
+    does, done = referrals.detach, "The guidance is no longer attached."
 
 
 class Close(Noted):
     """Close the request."""
 
     reason = serializers.ChoiceField(REASONS, **_missing("Choose a reason."))
-    does, done = outcomes.close, "Closed."
+    does, done = cases.close, "Closed."
 
 
 class Reopen(Noted):
     """Put a referred, closed or imported request in the queue."""
 
-    does, done = outcomes.reopen, "It is in the queue."
+    does, done = cases.reopen, "It is in the queue."
 
 
 class Note(Action):
     """Add a note to the timeline. Only intake staff see it."""
 
     note = serializers.CharField(max_length=MAX_NOTE_LENGTH, **_missing("Write the note."))
-    does, done = outcomes.add_note, "The note is saved."
+    does, done = cases.add_note, "The note is saved."
 
 
 ACTIONS: dict[str, type[Action]] = {

@@ -6,6 +6,6 @@ class DeskConfig(AppConfig):
     name = "triage.desk"
 
     def ready(self) -> None:
-        from triage.desk.screening import rules
+        from triage.desk import time_limits
 
-        post_migrate.connect(rules.add_default_limits, sender=self)
+        post_migrate.connect(time_limits.add_default_limits, sender=self)

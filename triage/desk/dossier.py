@@ -1,6 +1,7 @@
 """Everything that staff see about one request, on its page and through the API alike."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import cached_property
 from typing import Any
 
@@ -10,14 +11,10 @@ from django.shortcuts import get_object_or_404
 from triage.accounts import audit
 from triage.accounts.models import User
 from triage.areas.models import Area
-from triage.desk import evidence, timeline
-from triage.desk.handoff import choosing
+from triage.desk import conflicts, evidence, lawyers, names, referrals, related
+from triage.desk.conflicts import Match
 from triage.desk.models import Case, Deadline, Flag, Matter, Review, Service, Side
-from triage.desk.related import conflicts, duplicates, name_index, similar
-from triage.desk.related.conflicts import Match
-from triage.desk.related.duplicates import Duplicate
-from triage.desk.related.similar import Similar
-from triage.desk.timeline import Entry
+from triage.desk.related import Duplicate, Similar
 from triage.guidance import readings
 from triage.intake import stages
 from triage.intake.models import Release, Request, Step
@@ -30,6 +27,14 @@ def fetch(**lookup: Any) -> Request:
     related = ("case", "contact", "suggestion__version", "evidence")
     large = (f"suggestion__version__{name}" for name in ("record", "data", "libraries", "gate"))
     return get_object_or_404(Request.objects.select_related(*related).defer(*large), **lookup)
+
+
+@dataclass(frozen=True)
+class TimelineEntry:
+    at: datetime
+    by: str | None
+    what: str
+    note: str = ""
 
 
 class Dossier:
@@ -76,7 +81,7 @@ class Dossier:
 
     @cached_property
     def similar(self) -> list[Similar]:
-        return [] if self.case.blind else similar.decided_like(self.request)
+        return [] if self.case.blind else related.decided_like(self.request)
 
     @cached_property
     def help(self) -> readings.Help:
@@ -86,7 +91,7 @@ class Dossier:
 
     @cached_property
     def duplicates(self) -> list[Duplicate]:
-        return duplicates.likely(self.request)
+        return related.duplicates(self.request)
 
     @cached_property
     def _conflicts(self) -> dict[int, Side]:
@@ -103,7 +108,7 @@ class Dossier:
     @cached_property
     def conflicts_complete(self) -> bool:
         """False while imported names are still being indexed. An offer waits for them."""
-        return name_index.is_complete()
+        return names.index_is_complete()
 
     @cached_property
     def release(self) -> Release | None:
@@ -114,18 +119,34 @@ class Dossier:
         return self.release is not None and self.release.state == Release.State.RELEASED
 
     @cached_property
-    def lawyers(self) -> list[choosing.Candidate]:
+    def lawyers(self) -> list[lawyers.Candidate]:
         handing_off = self.case.state == Case.State.HAND_OFF
-        return choosing.recommend(self.request, self.areas) if handing_off else []
+        return lawyers.recommend(self.request, self.areas) if handing_off else []
 
     @cached_property
     def services(self) -> tuple[list[Service], list[Service]]:
-        return choosing.services(self.areas)
+        return referrals.services(self.areas)
 
     @cached_property
     def matter(self) -> Matter | None:
         return self.request.matters.live().select_related("lawyer").first()
 
     @cached_property
-    def timeline(self) -> list[Entry]:
-        return timeline.entries(self.request)
+    def timeline(self) -> list[TimelineEntry]:
+        return _timeline(self.request)
+
+
+def _timeline(request: Request) -> list[TimelineEntry]:
+    """Its history in plain words, the latest first."""
+    events = request.events.order_by("pk").values_list("at", "by__name", "what", "note")
+    # These are not events, since they must go when the other request is erased.
+    cleared = request.clearances.values_list("at", "by__name", "other__reference", "reason")
+    found = [
+        TimelineEntry(request.created_at, None, f"Received: {request.get_source_display()}"),
+        *(TimelineEntry(*event) for event in events),
+        *(
+            TimelineEntry(at, by, f"Cleared a likely conflict with {id}", why)
+            for at, by, id, why in cleared
+        ),
+    ]
+    return sorted(found, key=lambda entry: entry.at)[::-1]

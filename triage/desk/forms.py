@@ -7,7 +7,7 @@ from django.core import signing
 from triage.areas.models import Area
 from triage.desk.models import DeadlineRules, Service, TimeLimit
 from triage.desk.models.cases import MAX_NOTE_LENGTH
-from triage.desk.reviewing import Shown
+from triage.desk.reviews import Shown
 from triage.intake.models import Request
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from triage.areas.models import Area
 from triage.desk.evidence import Support
-from triage.desk.reviewing import Shown
+from triage.desk.reviews import Shown
 from triage.learning.models import Suggestion
 from triage.learning.trust import TrackRecord, track_records
 

@@ -13,7 +13,7 @@ from triage.areas.models import Area
 from triage.desk import search
 from triage.desk.models import Case, Deadline, Flag, Matter, Review
 from triage.desk.models.cases import QUEUE_ORDER, standing
-from triage.desk.related.others import EXCERPT, decided_areas, shortened
+from triage.desk.related import EXCERPT, decided_areas, shortened
 from triage.intake import stages
 from triage.intake.models import Step
 from triage.learning.models import Suggestion

@@ -1,6 +1,5 @@
 from triage.core.progress import Progress
-from triage.desk import queue
-from triage.desk.handoff import notices
+from triage.desk import lawyers, queue
 from triage.intake.stages import Trigger
 from triage.intake.triggers import fire, would_start
 from triage.jobs.models import Queue
@@ -17,6 +16,11 @@ def prefetch(progress: Progress) -> None:
     fire(Trigger.COMING_UP, queue.coming_up())
 
 
-@task("desk.email_lawyers", "E-mail lawyers", Queue.BACKGROUND, due=lambda: notices.owed().exists())
+@task(
+    "desk.email_lawyers",
+    "E-mail lawyers",
+    Queue.BACKGROUND,
+    due=lambda: lawyers.notices_owed().exists(),
+)
 def email_lawyers(progress: Progress) -> None:
-    notices.send_owed()
+    lawyers.send_notices()

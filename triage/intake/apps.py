@@ -6,6 +6,6 @@ class IntakeConfig(AppConfig):
     name = "triage.intake"
 
     def ready(self) -> None:
-        from triage.intake.groups import add_default_groups
+        from triage.intake.models.requests import add_default_groups
 
         post_migrate.connect(add_default_groups, sender=self)

@@ -1,7 +1,7 @@
-"""Releasing a de-identified text, correcting it and pulling it back."""
+"""Releasing a de-identified text, correcting it and pulling it back, and which to check next."""
 
 from django.db import transaction
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from triage.accounts import audit
@@ -14,6 +14,16 @@ from triage.intake.signals import consent_withdrawn, text_corrected, usability_c
 from triage.intake.stories import story_fault
 
 State = Release.State
+
+
+LISTS = {
+    "waiting": Q(release__state=State.PROPOSED) | Q(release__state=None),
+    "flagged": Q(release__state=State.FLAGGED),
+    "proposed": Q(release__state=State.PROPOSED),
+    "unproposed": Q(release=None),
+    "released": Q(release__state=State.RELEASED),
+    "all": Q(),
+}
 
 
 @transaction.atomic
@@ -106,3 +116,19 @@ def _what_happened(was: str, state: str) -> str:
     if state != State.RELEASED:
         return "Changed the de-identified text"
     return "Corrected the released text" if was == state else "Released the de-identified text"
+
+
+def listed(name: str) -> QuerySet[Request]:
+    """In the order that staff check them: those with consent first, then the newest."""
+    return Request.objects.filter(LISTS[name]).order_by("-consent", "-pk")
+
+
+def next_to_check(after: Request | None = None) -> int | None:
+    """Carries on down the list from `after`, so that people who start apart stay apart."""
+    flagged, waiting = listed("flagged"), listed("waiting")
+    if after is None:
+        choices = [flagged, waiting]
+    else:
+        below = waiting.filter(consent=after.consent, pk__lt=after.pk)
+        choices = [flagged.exclude(pk=after.pk), below, waiting.exclude(pk=after.pk)]
+    return next((pk for c in choices for pk in c.values_list("pk", flat=True)[:1]), None)

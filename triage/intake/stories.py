@@ -1,6 +1,10 @@
-"""What every story and id must be, by whichever path it arrives."""
+"""What every story and id must be, and reading a file of them for commands that store nothing."""
+
+from collections.abc import Iterator
+from pathlib import Path
 
 from triage.intake.models import MAX_STORY_LENGTH
+from triage.tables import Row, Table, read_table
 
 MAX_ID_LENGTH = 100
 
@@ -19,3 +23,26 @@ def id_fault(reference: str) -> str:
     if len(reference) > MAX_ID_LENGTH:
         return f"The id has {len(reference):,} characters. The limit is {MAX_ID_LENGTH}."
     return "" if reference.isprintable() else "The id holds a line break or an unseen character."
+
+
+def read_stories(path: Path | str) -> tuple[int, Iterator[tuple[str, str]]]:
+    """How many stories the file has, and each one's id and text, in order.
+
+    The whole file is checked first, so a bad row raises `Refused` before any result is printed.
+    A story's id is the file's own or, without one, its position from 1.
+    """
+    count, rows = read_story_rows(path)
+    return count, ((story_id, row["text"]) for story_id, row in rows)
+
+
+def read_story_rows(path: Path | str) -> tuple[int, Iterator[tuple[str, Row]]]:
+    """As `read_stories`, with the whole row in place of the text."""
+    table = read_table(path, required=["text"])
+    return sum(1 for _ in _checked(table)), _checked(table)
+
+
+def _checked(table: Table) -> Iterator[tuple[str, Row]]:
+    for position, row in enumerate(table, start=1):
+        if fault := story_fault(row["text"]):
+            row.reject(fault)
+        yield row.get("id") or str(position), row

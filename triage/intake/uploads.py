@@ -68,7 +68,7 @@ def run(upload: Upload, progress: Progress) -> None:
         progress(stage, done, upload.preview["rows"] if done else 0)
 
     with _on_disk(upload) as path:
-        tally = import_requests(
+        summary = import_requests(
             path,
             released=upload.released,
             by=upload.created_by,
@@ -76,7 +76,7 @@ def run(upload: Upload, progress: Progress) -> None:
             ignore=upload.preview["lost_labels"],
             progress=report,
         )
-    Upload.objects.filter(pk=upload.pk).update(outcome=tally.sentences())
+    Upload.objects.filter(pk=upload.pk).update(outcome=summary.sentences())
     discard(upload)
 
 
@@ -129,12 +129,12 @@ def _preview(plan: Plan) -> dict[str, Any]:
     with suppress(BadRows):
         for _ in plan.batches():
             pass
-    ready = not plan.bad.count and plan.tally.changes_something
+    ready = not plan.bad.count and plan.summary.changes_something
     return {
         "ready": ready,
-        "rows": plan.tally.rows,
-        "added": plan.tally.added,
-        "notes": plan.tally.notes(),
+        "rows": plan.summary.rows,
+        "added": plan.summary.added,
+        "notes": plan.summary.notes(),
         "columns": [[name[:100], plan.columns.meaning(name)] for name in plan.columns.names],
         "lost_labels": plan.columns.lost_labels(),
         "bad_count": plan.bad.count,
@@ -146,15 +146,15 @@ def _preview(plan: Plan) -> dict[str, Any]:
 
 
 def _shown(plan: Plan, row: Row) -> dict[str, Any]:
-    entry = plan.entries.read(row)
-    assert entry is not None
+    record = plan.reader.read(row)
+    assert record is not None
     areas = [column for column in plan.columns.areas if yes_or_no(row.get(column))]
     return {
         "number": row.number,
-        "id": entry.key if entry.has_id else "",
-        "text": Truncator(entry.text).chars(200),
+        "id": record.key if record.has_id else "",
+        "text": Truncator(record.text).chars(200),
         "areas": row.list("areas") or areas,
-        "labelled": bool(entry.labels),
+        "labelled": bool(record.labels),
         "groups": row.list("groups"),
-        "consent": entry.consent,
+        "consent": record.consent,
     }

@@ -1,18 +1,18 @@
 from django.urls import path
 
-from triage.intake.views import adding, asking, checking, groups, imports, public_settings, releases
+from triage.intake.views import groups, imports, public_form, release_editor, releases, staff_form
 
 app_name = "intake"
 urlpatterns = [
-    path("ask/", asking.ask, name="ask"),
-    path("public-form/", public_settings.edit, name="public-settings"),
-    path("add/", adding.add, name="add"),
+    path("ask/", public_form.ask, name="ask"),
+    path("public-form/", public_form.edit_settings, name="public-settings"),
+    path("add/", staff_form.add, name="add"),
     path("imports/", imports.import_list, name="imports"),
     path("imports/<int:pk>/", imports.preview, name="import"),
     path("imports/<int:pk>/start/", imports.start, name="start-import"),
     path("imports/<int:pk>/discard/", imports.discard, name="discard-import"),
     path("releases/", releases.release_list, name="releases"),
-    path("releases/<int:pk>/", checking.check, name="release"),
+    path("releases/<int:pk>/", release_editor.check, name="release"),
     path("groups/", groups.group_list, name="groups"),
     path("groups/<int:pk>/", groups.group, name="group"),
 ]

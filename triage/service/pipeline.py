@@ -11,11 +11,8 @@ from django.dispatch import Signal
 
 from annotation import line
 from triage.accounts.people import access_changed
-from triage.desk import cases, evidence, search
-from triage.desk.handoff import matters
+from triage.desk import cases, evidence, matters, names, related, screening, search
 from triage.desk.models import Case
-from triage.desk.related import name_index, similar
-from triage.desk.screening import meaning, words
 from triage.guidance import readings
 from triage.intake import backlog, proposals, signals
 from triage.intake.stages import Stage, Trigger
@@ -33,18 +30,18 @@ STAGES = [
     Stage(
         name="words",
         title="Screen by words, and find deadlines",
-        run=words.screen,
+        run=screening.screen_words,
         on=(*NEW, Trigger.OPENED),
         again_on=(Trigger.RULES_CHANGED, Trigger.REOPENED),
         queue=Queue.SUGGESTIONS,
         at_once=True,
         batch=60_000,
-        give_up=words.keep_in_view,
+        give_up=screening.keep_in_view,
     ),
     Stage(
         name="names",
         title="Index names, for conflicts of interest",
-        run=name_index.add,
+        run=names.index,
         on=(*NEW, Trigger.OPENED),
         only=~Q(client_name="", other_party=""),
         queue=Queue.SUGGESTIONS,
@@ -74,12 +71,12 @@ STAGES = [
     Stage(
         name="meaning",
         title="Screen by meaning",
-        run=meaning.screen,
+        run=screening.screen_meaning,
         on=(*NEW, Trigger.REOPENED, Trigger.OPENED),
         only=LIVE,
         queue=Queue.SUGGESTIONS,
         batch=8_000,
-        warm_up=meaning.warm_up,
+        warm_up=screening.warm_up,
     ),
     Stage(
         name="redaction",
@@ -101,11 +98,11 @@ STAGES = [
     Stage(
         name="similar",
         title="Find similar requests",
-        run=similar.compare,
+        run=related.compare,
         on=(Trigger.ARRIVED, Trigger.OPENED, Trigger.COMING_UP),
         only=LIVE,
         needs="meaning",
-        stale_before=similar.stale_before,
+        stale_before=related.stale_before,
         batch=100_000,
     ),
     Stage(

@@ -3,8 +3,7 @@ import pytest
 from tests.desk.steps import offered
 from tests.factories import make_request, make_user
 from triage.core.errors import Conflict
-from triage.desk.handoff import matters, outcomes
-from triage.desk.related import conflicts
+from triage.desk import cases, conflicts, matters
 from triage.service.privacy import exporting
 
 
@@ -14,7 +13,7 @@ def test_an_export_does_not_hint_that_the_other_side_has_asked_for_help(intake):
     with pytest.raises(Conflict):
         matters.accept(matter)
     conflicts.clear(request, intake, [other], "Someone else of that name.")
-    outcomes.close(request, intake, "conflict", "Sent the list of other services.")
+    cases.close(request, intake, "conflict", "Sent the list of other services.")
     exported = exporting.as_json(exporting.export(request, intake))
     assert "conflict" not in exported.lower()
     assert "Sent the list of other services." in exported

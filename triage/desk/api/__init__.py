@@ -4,7 +4,7 @@ from django.urls import path
 
 from triage.desk.actions import ACTIONS
 from triage.desk.api import admin, handling, matters, requests
-from triage.desk.handoff.matters import ANSWERS
+from triage.desk.matters import ANSWERS
 
 urlpatterns = [
     path("queue/", handling.Queue.as_view(), name="api-queue"),

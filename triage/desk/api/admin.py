@@ -6,7 +6,7 @@ from rest_framework import generics, serializers
 
 from triage.accounts.models import Role
 from triage.areas.models import Area
-from triage.desk import directory
+from triage.desk import referrals, time_limits
 from triage.desk.api.serializers import Names
 from triage.desk.models import Service, TimeLimit
 
@@ -34,7 +34,7 @@ class ServiceView(generics.GenericAPIView[Service]):
     request: Any
 
     def perform_create(self, serializer: Any) -> None:
-        directory.save_service(serializer.save, self.request.user)
+        referrals.save_service(serializer.save, self.request.user)
 
     perform_update = perform_create
 
@@ -56,12 +56,12 @@ class LimitView(generics.GenericAPIView[TimeLimit]):
     request: Any
 
     def perform_create(self, serializer: Any) -> None:
-        directory.save_limit(serializer.save, self.request.user)
+        time_limits.save_limit(serializer.save, self.request.user)
 
     perform_update = perform_create
 
     def perform_destroy(self, instance: Any) -> None:
-        directory.delete_limit(instance, self.request.user)
+        time_limits.delete_limit(instance, self.request.user)
 
 
 class Limits(LimitView, generics.ListCreateAPIView[TimeLimit]):

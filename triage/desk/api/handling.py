@@ -9,12 +9,11 @@ from rest_framework.response import Response
 from triage.accounts import audit
 from triage.accounts.models import Role
 from triage.areas.models import Area
-from triage.desk import actions, queue
+from triage.desk import actions, queue, screening
 from triage.desk.api.requests import READ, RequestView
 from triage.desk.api.serializers import RequestSerializer
 from triage.desk.dossier import Dossier
 from triage.desk.models import Case
-from triage.desk.screening import words
 
 Serializer = serializers.Serializer
 
@@ -63,7 +62,10 @@ class Queue(generics.GenericAPIView[Case]):
 
         While `unscreened` is above 0 the order may change.
         """
-        unscreened, form = words.unscreened().steps().count(), queue.QueueForm(request.query_params)
+        unscreened, form = (
+            screening.unscreened().steps().count(),
+            queue.QueueForm(request.query_params),
+        )
         if not form.is_valid():
             raise exceptions.ValidationError(dict(form.errors))
         pks: Any = self.paginate_queryset(form.cases().values_list("pk", flat=True))

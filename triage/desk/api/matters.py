@@ -8,9 +8,9 @@ from rest_framework import serializers, views
 from rest_framework.response import Response
 
 from triage.accounts.models import Role
+from triage.desk import briefs, matters
 from triage.desk.actions import Noted
 from triage.desk.api.handling import Serializer, texts
-from triage.desk.handoff import briefs, matters
 
 
 class MatterSerializer(Serializer[Any]):

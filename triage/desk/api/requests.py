@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from triage.accounts import audit
 from triage.accounts.models import Role
 from triage.areas.models import Area
-from triage.desk import dossier, reviewing
+from triage.desk import dossier, reviews
 from triage.desk.api.serializers import RequestSerializer, ReviewSerializer
 from triage.desk.models import Case, Review
 from triage.intake.arrival import receive
@@ -115,6 +115,6 @@ class Reviews(RequestView):
         """Record a person's decision on the request's areas."""
         stored, sent = self.get_object(), self.get_serializer(data=request.data)
         sent.is_valid(raise_exception=True)
-        shown = reviewing.Shown.of(reviewing.visible_suggestion(stored))
-        review = reviewing.decide(stored, request.user, shown=shown, **sent.validated_data)
+        shown = reviews.Shown.of(reviews.visible_suggestion(stored))
+        review = reviews.decide(stored, request.user, shown=shown, **sent.validated_data)
         return Response(self.get_serializer(review).data, status=201)

@@ -7,7 +7,7 @@ from rest_framework import serializers
 
 from triage.areas.models import Area
 from triage.desk.models import Case, Deadline, Flag, Review
-from triage.desk.reviewing import visible_suggestion
+from triage.desk.reviews import visible_suggestion
 from triage.intake.models import MAX_STORY_LENGTH, Contact, Group, Request, Step
 from triage.learning.api import SuggestionSerializer
 from triage.tables import fold

@@ -6,10 +6,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
-from triage.desk import directory
+from triage.desk import referrals, time_limits
 from triage.desk.forms import DeadlineRulesForm, ServiceForm, TimeLimitForm
 from triage.desk.models import DeadlineRules, Service, TimeLimit
-from triage.desk.screening import rules
 
 READ_AGAIN = "Open requests will be read again. What staff have confirmed or dismissed stays."
 
@@ -21,7 +20,7 @@ def limits(request: SignedInRequest) -> HttpResponse:
     if form.is_valid():
         if form.has_changed():
             order = "day first" if form.cleaned_data["day_first"] else "month first"
-            rules.changed(request.user, f"Dates are read {order}", **form.cleaned_data)
+            time_limits.changed(request.user, f"Dates are read {order}", **form.cleaned_data)
             messages.success(request, f"Dates are read {order}. {READ_AGAIN}")
         return redirect("desk:limits")
     return render(request, "desk/limits.html", {"form": form, "limits": TimeLimit.objects.all()})
@@ -32,9 +31,9 @@ def limit(request: SignedInRequest, pk: int | None = None) -> HttpResponse:
     stored = None if pk is None else get_object_or_404(TimeLimit, pk=pk)
     form = TimeLimitForm(request.POST or None, instance=stored)
     if stored and "delete" in request.POST:
-        directory.delete_limit(stored, request.user)
+        time_limits.delete_limit(stored, request.user)
     elif form.is_valid():
-        directory.save_limit(form.save, request.user)
+        time_limits.save_limit(form.save, request.user)
     else:
         title = "Change a time limit" if stored else "Add a time limit"
         return render(request, "desk/limit.html", {"form": form, "title": title})
@@ -53,7 +52,7 @@ def service(request: SignedInRequest, pk: int | None = None) -> HttpResponse:
     stored = None if pk is None else get_object_or_404(Service, pk=pk)
     form = ServiceForm(request.POST or None, instance=stored)
     if form.is_valid():
-        directory.save_service(form.save, request.user)
+        referrals.save_service(form.save, request.user)
         messages.success(request, f"{form.instance} is saved.")
         return redirect("desk:services")
     title = "Change a service" if stored else "Add a service"

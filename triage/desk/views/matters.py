@@ -7,8 +7,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
 from triage.core.errors import Refused
+from triage.desk import briefs, matters
 from triage.desk.forms import AnswerForm
-from triage.desk.handoff import briefs, matters
 from triage.desk.models import Matter
 
 DONE = {

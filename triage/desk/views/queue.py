@@ -7,10 +7,9 @@ from django.views.decorators.http import require_POST
 from triage.accounts import audit
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
-from triage.desk import reviewing
+from triage.desk import reviews, screening
 from triage.desk.models import Case
 from triage.desk.queue import QueueForm, rows
-from triage.desk.screening import words
 from triage.intake.backlog import Backlog
 from triage.jobs.models import Queue, Worker
 
@@ -19,7 +18,7 @@ PAGE_SIZE = 25
 
 @allow(Role.INTAKE)
 def queue(request: SignedInRequest) -> HttpResponse:
-    unscreened, form = words.unscreened().steps().count(), QueueForm(request.GET)
+    unscreened, form = screening.unscreened().steps().count(), QueueForm(request.GET)
     # Paging over ids alone keeps the stories of skipped rows unread.
     found = form.cases()
     pages = Paginator(found.values_list("pk", flat=True), PAGE_SIZE)
@@ -51,8 +50,8 @@ def screen_more(request: SignedInRequest) -> HttpResponse:
     """Say how many are left to screen. With no worker to do it, do some first."""
     scripted = request.headers.get("Accept") == "application/json"
     if _worker_down() or not scripted:
-        words.unscreened().take_turn(seconds=1 if scripted else 10)
-    left = words.unscreened().steps().count()
+        screening.unscreened().take_turn(seconds=1 if scripted else 10)
+    left = screening.unscreened().steps().count()
     return JsonResponse({"left": left}) if scripted else redirect("desk:queue")
 
 
@@ -66,6 +65,6 @@ def filters(request: SignedInRequest) -> str:
 @allow(Role.INTAKE)
 def next_request(request: SignedInRequest, pk: int = 0) -> HttpResponse:
     """Open the most urgent request to review other than `pk`, within the queue's filters."""
-    if found := reviewing.next_waiting(QueueForm(request.GET).cases(), request.user, after=pk):
+    if found := reviews.next_waiting(QueueForm(request.GET).cases(), request.user, after=pk):
         return redirect(reverse("desk:review", args=[found]) + filters(request))
     return redirect(reverse("desk:queue") + filters(request))

@@ -14,10 +14,10 @@ from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
 from triage.areas.models import Area
 from triage.core.errors import Conflict, Refused
-from triage.desk import actions, dossier, reviewing
+from triage.desk import actions, dossier, reviews
 from triage.desk.forms import ReviewForm
 from triage.desk.picker import Picker
-from triage.desk.reviewing import Shown
+from triage.desk.reviews import Shown
 from triage.desk.views.queue import filters, next_request
 from triage.guidance.models import Entry
 from triage.intake.models import Request
@@ -33,7 +33,7 @@ def review(request: SignedInRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         answers = form.cleaned_data
         try:
-            reviewing.decide(
+            reviews.decide(
                 subject, request.user, answers["areas"], answers["after"], answers["shown"]
             )
         except Conflict as conflict:
@@ -89,7 +89,7 @@ def _page(
 ) -> HttpResponse:
     file = dossier.Dossier(subject)
     file.note_seen(request.user, audit.Kind.OPENED)
-    others = reviewing.recently_opened().exclude(user=request.user).filter(request_id=subject.pk)
+    others = reviews.recently_opened().exclude(user=request.user).filter(request_id=subject.pk)
     context = {
         "subject": subject,
         "case": subject.case,
@@ -111,7 +111,7 @@ def _page(
 def _choosing_areas(
     request: SignedInRequest, file: dossier.Dossier, form: ReviewForm
 ) -> dict[str, Any]:
-    subject, suggestion = file.request, reviewing.visible_suggestion(file.request)
+    subject, suggestion = file.request, reviews.visible_suggestion(file.request)
     shown, areas = Shown.of(suggestion), list(Area.objects.current().brief())
     if form.is_bound:
         ticked = request.POST.getlist("areas")

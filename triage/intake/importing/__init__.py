@@ -1,19 +1,27 @@
 """Importing a file of requests: everything or nothing."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from django.db import IntegrityError
+from django.db import IntegrityError, transaction
+from django.utils import timezone
 
+from triage.accounts import audit
 from triage.accounts.models import User
+from triage.core.database import insert_rows
 from triage.core.errors import Conflict
 from triage.core.progress import Progress, silent
 from triage.core.spool import Spool
+from triage.intake.arrival import admit
 from triage.intake.importing.plan import Plan
-from triage.intake.importing.storing import store
-from triage.intake.importing.tally import Tally
-from triage.tables import read_table
+from triage.intake.importing.rows import Record
+from triage.intake.importing.summary import Summary
+from triage.intake.models import Group, Labels, Release, Request, Scheme, new_reference
+from triage.intake.signals import labels_imported, usability_changed
+from triage.intake.stages import Trigger
+from triage.tables import fold, read_table
 
 ATTEMPTS = 3
 
@@ -26,7 +34,7 @@ def import_requests(
     name: str | None = None,
     ignore: Collection[str] = (),
     progress: Progress = silent,
-) -> Tally:
+) -> Summary:
     """Store the file's requests, or raise `Refused` and store none.
 
     `released` declares the texts both de-identified and consented to. `ignore` names columns to
@@ -39,9 +47,93 @@ def import_requests(
         with Spool() as spool, suppress(IntegrityError):
             for batch in plan.batches():
                 spool.add((list(map(tuple, batch.new)), batch.release, batch.label))
-                progress("Checking rows", plan.tally.rows, 0)
+                progress("Checking rows", plan.summary.rows, 0)
             plan.check()
             progress("Storing", 0, 0)
-            store(spool, plan, by)
-            return plan.tally
+            _store(spool, plan, by)
+            return plan.summary
     raise Conflict("Others are storing requests with the same ids. Try again in a moment.")
+
+
+def _store(spool: Spool, plan: Plan, by: User | None) -> None:
+    """Write the checked rows in one short transaction."""
+    if not plan.summary.changes_something:
+        plan.summary.new_groups = []
+        return
+    added: list[int] = []
+    changed: list[int] = []
+    with transaction.atomic():
+        Group.objects.bulk_create(Group(name=name) for name in plan.summary.new_groups)
+        groups = {fold(name): pk for pk, name in Group.objects.values_list("pk", "name")}
+        for new, to_release, to_label in spool:
+            added += _add(list(map(Record._make, new)), groups, plan.released, by)
+            changed += sorted({*_release(to_release, by), *_label(to_label)})
+        declared = ", declared de-identified" if plan.released else ""
+        if added:
+            audit.record(by, audit.Action.CREATED, f"Imported{declared}", added)
+        if changed:
+            audit.record(by, audit.Action.CHANGED, f"Imported again{declared}", changed)
+        if affected := (added if plan.released else []) + changed:
+            usability_changed.send(Release, request_ids=affected)
+        admit(Trigger.IMPORTED, added)
+
+
+def _add(
+    records: Sequence[Record], groups: dict[str, int], released: bool, by: User | None
+) -> list[int]:
+    references = [record.key if record.has_id else new_reference() for record in records]
+    insert_rows(
+        Request,
+        ["reference", "fingerprint", "text", "consent", "client_name", "other_party"],
+        (
+            (
+                reference,
+                None if e.has_id else e.key,
+                e.text,
+                e.consent,
+                e.client_name,
+                e.other_party,
+            )
+            for reference, e in zip(references, records, strict=True)
+        ),
+        source=Request.Source.FILE,
+    )
+    pks = dict(Request.objects.filter(reference__in=references).values_list("reference", "pk"))
+    stored = [(pks[reference], e) for reference, e in zip(references, records, strict=True)]
+    members = [(pk, groups[name]) for pk, record in stored for name in record.groups]
+    insert_rows(Request.groups.through, ["request", "group"], members)
+    _insert_labels([(pk, record.labels) for pk, record in stored if record.labels])
+    if released:
+        _insert_releases([(pk, record.text) for pk, record in stored], by)
+    return [pk for pk, _ in stored]
+
+
+def _release(pks: list[int], by: User | None) -> list[int]:
+    """The conditions are asked again, as staff may have acted since the rows were checked."""
+    if not pks:
+        return []
+    untouched = Request.objects.filter(pk__in=pks, consent_changed_at=None)
+    texts = dict(untouched.select_for_update(no_key=True).values_list("pk", "text"))
+    Release.objects.filter(pk__in=texts, state=Release.State.PROPOSED, revision=0).delete()
+    revisions = dict(Release.objects.filter(pk__in=texts).values_list("pk", "revision"))
+    _insert_releases([(pk, text) for pk, text in texts.items() if pk not in revisions], by)
+    released = [pk for pk in texts if not revisions.get(pk)]
+    Request.objects.filter(pk__in=released).update(consent=True)
+    return released
+
+
+def _label(labels: list[tuple[int, str]]) -> list[int]:
+    _insert_labels(labels)
+    pks = [pk for pk, _ in labels]
+    labels_imported.send(Request, request_ids=pks)
+    return pks
+
+
+def _insert_labels(labels: Sequence[tuple[int, str]]) -> None:
+    columns = ["settled", *Scheme.values]
+    insert_rows(Labels, ["request", *columns], [(pk, *[w] * len(columns)) for pk, w in labels])
+
+
+def _insert_releases(texts: Sequence[tuple[int, str]], by: User | None) -> None:
+    released: dict[str, Any] = {"state": Release.State.RELEASED, "released_at": timezone.now()}
+    insert_rows(Release, ["request", "text"], texts, released_by=by and by.pk, **released)

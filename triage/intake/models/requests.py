@@ -2,12 +2,27 @@
 
 import secrets
 from collections.abc import Iterable
+from typing import Any
 
 from django.db import models
 from django.db.models.functions import Lower
 from django.utils import timezone
 
 MAX_STORY_LENGTH = 50_000
+
+
+DEFAULT_GROUPS = (
+    "Seniors",
+    "Aboriginal and Torres Strait Islander people",
+    "Public housing tenants",
+    "LGBTIQ+ people",
+    "Homeless or at risk",
+    "Low income",
+    "Culturally and linguistically diverse",
+    "People with a disability",
+    "Education: year 12 or less",
+    "Education: beyond year 12",
+)
 
 
 class Group(models.Model):
@@ -28,6 +43,11 @@ class Group(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+def add_default_groups(**_: Any) -> None:
+    if not Group.objects.exists():
+        Group.objects.bulk_create(Group(name=name) for name in DEFAULT_GROUPS)
 
 
 def new_reference() -> str:

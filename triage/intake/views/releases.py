@@ -7,7 +7,7 @@ from django.shortcuts import render
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
 from triage.intake.models import Request
-from triage.intake.waiting import listed, next_to_check
+from triage.intake.release import listed, next_to_check
 
 PAGE_SIZE = 50
 

@@ -14,10 +14,8 @@ from django.utils import timezone
 from triage.accounts.models import Role, User
 from triage.areas.models import Area
 from triage.core.errors import ModelError
-from triage.desk import reviewing
-from triage.desk.handoff import matters, outcomes
+from triage.desk import cases, findings, matters, referrals, reviews, screening
 from triage.desk.models import Case, Outcome, Review, Service
-from triage.desk.screening import checking, meaning
 from triage.intake import release
 from triage.intake.arrival import receive
 from triage.intake.backlog import Backlog
@@ -73,7 +71,7 @@ def fill() -> None:
     # The past is not screened by meaning: a late flag would bring a request back to the queue.
     past = list(Request.objects.filter(case__state=Case.State.HAND_OFF))
     with suppress(ModelError):
-        meaning.store(past, [[] for _ in past])
+        screening.store(past, [[] for _ in past])
         Step.objects.filter(request__in=past, stage="meaning").update(status=Step.Status.DONE)
     Step.objects.filter(request__in=past, stage="areas").delete()
     _settle_the_past(staff, _lawyers(), _services())
@@ -82,10 +80,10 @@ def fill() -> None:
 
 def score_blind_reviews() -> None:
     """Add what the model makes of the blind reviews, which were simulated before there was one."""
-    reviews = list(Review.objects.filter(blind=True, version=None).select_related("request"))
-    suggestions.score([review.request for review in reviews])
-    for review in reviews:
-        shown = reviewing.Shown.of(review.request.suggestion)
+    blind = list(Review.objects.filter(blind=True, version=None).select_related("request"))
+    suggestions.score([review.request for review in blind])
+    for review in blind:
+        shown = reviews.Shown.of(review.request.suggestion)
         review.set_suggested(shown.version, shown.suggested, list(review.areas.all()))
         review.save()
 
@@ -122,12 +120,10 @@ def _settle_the_past(staff: User, lawyers: list[User], services: list[Service]) 
             matters.accept(matter)
             matters.finish(matter)
         elif service:
-            outcomes.refer(request, staff, service)
+            referrals.refer(request, staff, service)
         else:
             legal = not any(area.exclusive for area in areas)
-            outcomes.close(
-                request, staff, draw.choice(USUAL_REASONS) if legal else Outcome.NOT_LEGAL
-            )
+            cases.close(request, staff, draw.choice(USUAL_REASONS) if legal else Outcome.NOT_LEGAL)
         _backdate(request, timedelta(hours=draw.uniform(0.5, 10)))
 
 
@@ -144,8 +140,8 @@ def _backdate(request: Request, step: timedelta) -> None:
 def _add_examples(staff: User, lawyer: User) -> None:
     _arrive("DEMO-THREAT", BURIED_THREAT, "Noor Halvane")
     dismissal = _arrive("DEMO-DEADLINE", DISMISSAL, "Petra Lindqvane", "Harbour Freight Depot")
-    checking.confirm_deadline(dismissal, staff, dismissal.deadlines.get().pk)
-    outcomes.add_note(dismissal, staff, "Sent a text to ask for the termination letter.")
+    findings.confirm_deadline(dismissal, staff, dismissal.deadlines.get().pk)
+    cases.add_note(dismissal, staff, "Sent a text to ask for the termination letter.")
     _arrive("DEMO-CLIENT", REFUND, "John Smith")
     _arrive("DEMO-AGAIN", REFUND.lower(), "John Smith")
     _arrive("DEMO-BLIND", MOULD, "Ione Marrable", blind=True)
@@ -179,7 +175,7 @@ def _arrive(reference: str, story: str, name: str, other: str = "", blind: bool 
 def _prepare(request: Request, area: str) -> Request:
     """Review it and release it. These stories name nobody."""
     staff = person(Role.INTAKE)
-    reviewing.decide(request, staff, [Area.objects.get(name=area)], 0, reviewing.Shown())
+    reviews.decide(request, staff, [Area.objects.get(name=area)], 0, reviews.Shown())
     draft = Draft.of(request, None)
     release.save(request, draft, revision=0, by=staff, release=True)
     return request

@@ -23,7 +23,7 @@ from reporting.tasks import start_comparison
 from triage.accounts.models import Role
 from triage.areas.models import Area
 from triage.core.progress import Progress
-from triage.desk import reviewing
+from triage.desk import reviews
 from triage.desk.models import Case
 from triage.guidance.importing import import_guidance
 from triage.intake.importing import import_requests
@@ -127,4 +127,4 @@ def _review(stories: list[Story]) -> None:
     areas = {area.name: area for area in Area.objects.brief()}
     for story in stories:
         chosen = [areas[name] for name in story["areas"]]
-        reviewing.decide(requests[story["id"]], reviewer, chosen, 0, reviewing.Shown())
+        reviews.decide(requests[story["id"]], reviewer, chosen, 0, reviews.Shown())

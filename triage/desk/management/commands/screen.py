@@ -7,9 +7,9 @@ from django.utils import timezone
 
 from triage.core import commands
 from triage.core.errors import Refused
-from triage.desk.screening.meaning import full_screen
-from triage.desk.screening.rules import Rules
-from triage.intake.files import read_stories
+from triage.desk.screening import full_screen
+from triage.desk.time_limits import Rules
+from triage.intake.stories import read_stories
 from triage.nlp.screening import by_words
 from triage.tables import write_table
 

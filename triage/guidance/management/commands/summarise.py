@@ -6,7 +6,7 @@ from typing import Any
 from django.conf import settings
 
 from triage.core import commands
-from triage.intake.files import read_stories
+from triage.intake.stories import read_stories
 from triage.tables import write_table
 
 

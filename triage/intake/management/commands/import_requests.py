@@ -24,5 +24,5 @@ class Command(commands.Command):
         )
 
     def handle(self, file: str, released: bool, ignore: list[str], **_: Any) -> None:
-        tally = import_requests(file, released=released, ignore=ignore, progress=self.progress)
-        self.say("\n".join(tally.sentences()))
+        summary = import_requests(file, released=released, ignore=ignore, progress=self.progress)
+        self.say("\n".join(summary.sentences()))

@@ -4,8 +4,8 @@ from dataclasses import asdict
 from typing import Any
 
 from triage.core import commands
-from triage.intake.files import read_story_rows
 from triage.intake.proposals import redact
+from triage.intake.stories import read_story_rows
 from triage.tables import write_table
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from triage.core import commands
 from triage.core.batches import batched
-from triage.intake.files import read_stories
+from triage.intake.stories import read_stories
 from triage.learning.serving import Classifier
 from triage.tables import write_table
 

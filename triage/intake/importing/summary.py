@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 
 @dataclass
-class Tally:
+class Summary:
     rows: int = 0
     added: int = 0
     released: int = 0

@@ -22,7 +22,7 @@ MAX_NEW_GROUPS = 200
 _QUOTABLE = 60
 
 
-class Entry(NamedTuple):
+class Record(NamedTuple):
     """`key` is the row's own id or, failing that, its fingerprint. `labels` is JSON, or empty."""
 
     row: int
@@ -36,7 +36,7 @@ class Entry(NamedTuple):
     labels: str
 
 
-class Entries:
+class RecordReader:
     """Reads the rows of one file. `new_groups` maps the folded names that it met to their own."""
 
     def __init__(self, columns: Columns, released: bool) -> None:
@@ -48,16 +48,16 @@ class Entries:
         self._labels = lru_cache(4096)(self._labels_as_json)
         self._group = lru_cache(4096)(self._group_key)
 
-    def read(self, row: Row) -> Entry | None:
-        """The row's entry, or None once the row has been rejected."""
+    def read(self, row: Row) -> Record | None:
+        """The row's record, or None once the row has been rejected."""
         try:
-            entry = self._entry(row)
+            record = self._record(row)
         except Refused as fault:
             row.reject(str(fault))
             return None
-        return None if row.rejected else entry
+        return None if row.rejected else record
 
-    def _entry(self, row: Row) -> Entry:
+    def _record(self, row: Row) -> Record:
         text, reference = row["text"], self._field(row, "id")
         if fault := story_fault(text) or id_fault(reference):
             raise Refused(fault)
@@ -65,7 +65,7 @@ class Entries:
         if max(map(len, names)) > MAX_NAME_LENGTH:
             raise Refused(f"A name is over {MAX_NAME_LENGTH} characters long.")
         consent = _answer(self._field(row, "consent"), "consent")
-        return Entry(
+        return Record(
             row.number,
             reference or self._fingerprint(text, *names),
             bool(reference),

@@ -1,5 +1,6 @@
 """The service's time limits, and which way round it reads dates."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -45,3 +46,14 @@ def add_default_limits(**_: Any) -> None:
             TimeLimit(name=it.name, days=it.days, triggers="\n".join(it.triggers), source=it.source)
             for it in deadlines.DEFAULT_LIMITS
         )
+
+
+@transaction.atomic
+def save_limit(save: Callable[[], TimeLimit], by: User) -> None:
+    changed(by, f"Time limit: {save()}")
+
+
+@transaction.atomic
+def delete_limit(limit: TimeLimit, by: User) -> None:
+    limit.delete()
+    changed(by, f"Deleted the time limit: {limit}")

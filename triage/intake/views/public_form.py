@@ -1,23 +1,31 @@
-"""The public form. Whatever stops a request from being stored, the person gets their words back."""
+"""The public form, and its settings.
+
+Whatever stops a request from being stored, the person gets their words back.
+"""
 
 import logging
+import re
 import secrets
 from typing import Any
 
+from django import forms
 from django.conf import settings
+from django.contrib import messages
 from django.db import Error as DatabaseError
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
+from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
+from django.urls import reverse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
-from triage.accounts.access import public
+from triage.accounts import audit
+from triage.accounts.access import SignedInRequest, allow, public
+from triage.accounts.models import Role
 from triage.core.errors import Conflict
 from triage.intake.arrival import receive
 from triage.intake.models import PublicForm, Request
-from triage.intake.public.form import AskForm
-from triage.intake.public.limit import within_limit
-from triage.intake.public.receipts import Receipt
+from triage.intake.public_form import AskForm, Receipt, within_limit
 
 logger = logging.getLogger(__name__)
 
@@ -28,6 +36,11 @@ BUSY = (
 )
 BROKEN = "Something went wrong at our end. Keep this page open, and try again in a minute."
 CONFIRM = "Please check that this is what you want to tell us, then send it."
+
+
+MAX_QUESTIONS = 20
+MAX_CHOICE_LENGTH = 200
+_PHONE = re.compile(r"[+(]*\d[\d ()-]+")
 
 
 # The form acts for no account, so a CSRF token would guard nothing. It would only leave a cookie
@@ -97,3 +110,64 @@ def _page(name: str, service: PublicForm, status: int = 200, **context: Any) -> 
     # Without the request, so that no session is read and no staff menu is shown.
     context |= {"service": service, "demo": settings.DEMO}
     return HttpResponse(render_to_string(f"intake/ask/{name}.html", context), status=status)
+
+
+class SettingsForm(forms.ModelForm):
+    class Meta:
+        model = PublicForm
+        fields = (
+            "is_open",
+            "service_name",
+            "reach_us",
+            "questions",
+            "next_steps",
+            "crisis_contacts",
+            "exit_url",
+        )
+        widgets = {
+            "questions": forms.Textarea({"rows": 5}),
+            "next_steps": forms.Textarea({"rows": 3}),
+            "crisis_contacts": forms.Textarea({"rows": 7}),
+        }
+
+    def clean_questions(self) -> str:
+        service = PublicForm(questions=self.cleaned_data["questions"])
+        questions = [question for question, _ in service.asked]
+        if len(questions) > MAX_QUESTIONS:
+            raise forms.ValidationError(f"Ask at most {MAX_QUESTIONS} questions.")
+        if len(set(questions)) < len(questions):
+            raise forms.ValidationError("A question is there twice.")
+        if any(len(choice) > MAX_CHOICE_LENGTH for _, row in service.asked for choice in row):
+            raise forms.ValidationError(f"Keep each choice to {MAX_CHOICE_LENGTH} characters.")
+        return service.questions
+
+    def clean_crisis_contacts(self) -> str:
+        service = PublicForm(crisis_contacts=self.cleaned_data["crisis_contacts"])
+        for name, numbers in service.helplines or [("Who it is", [])]:
+            if not numbers or not all(map(_PHONE.fullmatch, numbers)):
+                raise forms.ValidationError(f"After “{name}”, put | and then only a phone number.")
+        return service.crisis_contacts
+
+    def clean(self) -> None:
+        super().clean()
+        if self.cleaned_data.get("is_open") and self.cleaned_data.get("service_name") == "":
+            self.add_error("service_name", "People need to know whom they are writing to.")
+
+
+@allow(Role.ADMIN)
+def edit_settings(request: SignedInRequest) -> HttpResponse:
+    service = PublicForm.load()
+    was_open = service.is_open
+    form = SettingsForm(request.POST if request.method == "POST" else None, instance=service)
+    if form.is_valid():
+        form.save()
+        state = "open" if service.is_open else "closed"
+        audit.record(request.user, audit.Action.CHANGED, f"Saved the public form, {state}")
+        messages.success(request, f"Saved. The form is {state}.")
+        return redirect("intake:public-settings")
+    path = reverse("intake:ask")
+    address = (
+        settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
+    )
+    context = {"title": "Public form", "form": form, "address": address, "is_open": was_open}
+    return render(request, "intake/public_settings.html", context)

@@ -1,15 +1,25 @@
-"""Whether two names, as people type them, may be one person or body.
+"""Whether two names, as people type them, may be one person or body, and an index to find them by.
 
 A miss could put a lawyer on both sides of a dispute, while a false match costs a click, so this
 leans towards matching.
 """
 
+import math
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 from zlib import crc32
 
+from django.db import transaction
+from django.db.models import QuerySet
 from rapidfuzz.distance import OSA, Indel
+
+from triage.core.database import insert_rows
+from triage.desk import names
+from triage.desk.models import NameKey, Side
+from triage.intake.backlog import Backlog
+from triage.intake.models import Request, Step
 
 # Titles, company forms, and what people write for a name that they do not have.
 _NOT_NAMES = frozenset(
@@ -127,3 +137,45 @@ def _sound(word: str) -> str:
 
 def _hashed(keys: list[str]) -> set[int]:
     return {crc32(key.encode()) for key in keys}
+
+
+@transaction.atomic
+def index(requests: Sequence[Request]) -> None:
+    present = set(Request.objects.lock(it.pk for it in requests))
+    NameKey.objects.filter(request__in=present).delete()
+    rows = (
+        (it.pk, side, key, name)
+        for it in requests
+        if it.pk in present
+        for side, name in zip(
+            Side.values, map(names.tidy, (it.client_name, it.other_party)), strict=True
+        )
+        for key in names.index_keys(name)
+    )
+    insert_rows(NameKey, ["request", "side", "key", "name"], rows)
+
+
+def index_is_complete() -> bool:
+    return not _unindexed().exists()
+
+
+def complete_index() -> None:
+    """Index whatever an import has left, without waiting for a worker to get to it."""
+    if not index_is_complete():
+        Backlog("names").take_turn(math.inf)
+        # A worker's batch is done again here, since nothing says when the worker will finish it.
+        index(list(Request.objects.filter(pk__in=_unindexed().values("request"))))
+
+
+def _unindexed() -> QuerySet[Step]:
+    return Step.objects.filter(stage="names", status__in=[Step.Status.WAITING, Step.Status.FAILED])
+
+
+def holders(name: str, side: Side) -> dict[int, float]:
+    """The ids of requests with a name like this on that side, and how like it each is."""
+    if not (name := names.tidy(name)):
+        return {}
+    near = NameKey.objects.filter(side=side, key__in=names.probes(name))
+    found = list(near.values_list("name", "request_id"))
+    scores = {other: names.likeness(name, other) for other in {other for other, _ in found}}
+    return {pk: scores[other] for other, pk in found if scores[other]}

@@ -10,10 +10,8 @@ from django.utils import timezone
 
 from triage.accounts.models import User
 from triage.core.errors import Conflict, Refused
-from triage.desk import cases
-from triage.desk.handoff import choosing
+from triage.desk import cases, conflicts, lawyers, names
 from triage.desk.models import Case, Event, Matter, Outcome
-from triage.desk.related import conflicts, name_index
 from triage.intake import release
 from triage.intake.drafts import Draft
 from triage.intake.models import Release, Request
@@ -38,7 +36,7 @@ def release_proposal(request: Request, by: User, revision: int) -> None:
 
 
 def offer(request: Request, by: User, lawyer: User) -> Matter:
-    name_index.complete()  # A large import takes a while, so not with the case locked.
+    names.complete_index()  # A large import takes a while, so not with the case locked.
     with cases.changing(request) as case:
         if same := request.matters.live().filter(lawyer=lawyer).first():
             return same
@@ -56,7 +54,7 @@ def offer(request: Request, by: User, lawyer: User) -> Matter:
 
 def _check_room(lawyer: User) -> None:
     # The lock stops two requests from each taking the last place.
-    held = choosing.lawyers().select_for_update(no_key=True).filter(pk=lawyer.pk).first()
+    held = lawyers.active().select_for_update(no_key=True).filter(pk=lawyer.pk).first()
     if held is None:
         raise Refused(f"{lawyer} is not a lawyer who can sign in.")
     if held.matters.live().count() >= held.capacity:
@@ -91,7 +89,7 @@ def answer(matter: Matter, choice: str, note: str = "") -> None:
 
 def accept(matter: Matter, note: str = "") -> None:
     """A conflict that has come to light since the offer sends the request back to staff."""
-    name_index.complete()
+    names.complete_index()
     with cases.changing(matter.request) as case:
         if not _is_to_become(matter, State.ACCEPTED, State.OFFERED):
             return

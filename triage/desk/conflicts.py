@@ -10,10 +10,9 @@ from dataclasses import dataclass
 from triage.accounts import audit
 from triage.accounts.models import User
 from triage.core.errors import Refused
-from triage.desk import cases
+from triage.desk import cases, names
 from triage.desk.models import Clearance, Side
-from triage.desk.related import name_index
-from triage.desk.related.others import Other, describe
+from triage.desk.related import Other, describe
 from triage.intake.models import Request
 
 SHOWN_AT_ONCE = 50
@@ -39,7 +38,7 @@ def uncleared(request: Request) -> dict[int, Side]:
             (request.other_party, Side.CLIENT),
             (request.client_name, Side.OTHER_PARTY),
         ]
-        for pk, likeness in name_index.holders(name, side).items()
+        for pk, likeness in names.holders(name, side).items()
         if pk != request.pk
     ]
     cleared = set(request.clearances.values_list("other", flat=True)) if found else set()
@@ -56,7 +55,7 @@ def closest(sides: dict[int, Side]) -> list[Match]:
 
 def any_stand(request: Request) -> bool:
     """The check that guards an assignment. It waits for every imported name to be indexed."""
-    name_index.complete()
+    names.complete_index()
     return bool(uncleared(request))
 
 

@@ -5,9 +5,9 @@ from datetime import date, datetime
 
 from triage.accounts import audit
 from triage.accounts.models import User
-from triage.desk.handoff.matters import released_text
+from triage.desk.matters import released_text
 from triage.desk.models import Deadline, Flag, Matter
-from triage.desk.related.others import decided_areas
+from triage.desk.related import decided_areas
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from triage.core.errors import Conflict, Refused
 from triage.intake import release
 from triage.intake.drafts import Draft
 from triage.intake.models import MAX_STORY_LENGTH, Release, Request
-from triage.intake.waiting import next_to_check
+from triage.intake.release import next_to_check
 from triage.nlp.redaction.spans import KINDS, Span, placeholders
 
 MAX_WORDS_LENGTH = 500

@@ -1,1 +1,0 @@
-"""After the review: to a lawyer, to another service, or closed."""

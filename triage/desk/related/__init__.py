@@ -1,1 +1,0 @@
-"""Other requests that bear on this one: conflicts of interest, duplicates and similar stories."""

@@ -1,1 +1,0 @@
-"""The form that people fill in for themselves."""
