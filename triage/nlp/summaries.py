@@ -5,12 +5,14 @@ Pages import this module, so the model libraries are imported only when a model 
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain, groupby, islice
+from typing import Any
 
 from triage.core.batches import batched
 from triage.core.errors import ModelError
 from triage.core.progress import Progress, silent
+from triage.core.turns import checkpoint, piece
 from triage.nlp.devices import best_device
 from triage.nlp.interface import EmbeddingCache
 from triage.nlp.numerals import CARDINALS, ORDINALS, TENS, UNITS
@@ -73,7 +75,7 @@ class Summariser:
                 cache.put(key, batch, [summary.encode() for summary in summaries])
         return [found.get(text, "") for text in texts]
 
-    def for_staff(self, text: str, progress: Progress = silent) -> str:
+    def for_staff(self, text: str) -> str:
         """A few sentences that state no name, number or date that the story lacks.
 
         Empty if the story has under `LONG_WORDS` words, or if no sentence passes the check.
@@ -82,10 +84,7 @@ class Summariser:
             return ""
         segments = open_seq2seq(self.model).segments(text, _FIRST_SEGMENT)
         while len(segments) > 1:
-            parts = []
-            for done, segment in enumerate(segments):
-                progress("Summarising", done, len(segments))
-                parts.append(self._checked(segment, text))
+            parts = [piece(it, partial(self._checked, it, text)) for it in segments]
             segments = open_seq2seq(self.model).segments(" ".join(parts), _FIRST_SEGMENT)
         return self._checked(segments[0], text) if segments else ""
 
@@ -154,8 +153,15 @@ class Seq2Seq:
             min_new_tokens=min_tokens,
             max_new_tokens=max_tokens,
             no_repeat_ngram_size=3,
+            logits_processor=[_between_tokens],
         )
         return [t.strip() for t in self.tokenizer.batch_decode(written, skip_special_tokens=True)]
+
+
+def _between_tokens(_: Any, scores: Any) -> Any:
+    """A segment takes a CPU several seconds, which is longer than a turn."""
+    checkpoint()
+    return scores
 
 
 @lru_cache(maxsize=1)

@@ -5,7 +5,7 @@ import json
 import re
 import shutil
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import islice, pairwise
 from math import ceil
 from pathlib import Path
@@ -17,6 +17,7 @@ from tokenizers import Tokenizer
 
 from triage.core.errors import ModelError
 from triage.core.progress import Progress, silent
+from triage.core.turns import piece
 from triage.nlp.devices import best_device
 from triage.nlp.encoders.runners import OnnxRunner, TorchRunner, has_onnx_graph
 from triage.nlp.hub import fetch
@@ -77,7 +78,7 @@ class Encoder:
         found = {text: value for text, value in zip(distinct, cached, strict=True) if value}
         for batch in _batches([text for text in distinct if text not in found]):
             progress("Reading texts", len(found), len(distinct), device=self.device)
-            values = [_quantise(vectors) for vectors in self._encode(batch)]
+            values = piece((self.key, *batch), partial(self._quantised, batch))
             found.update(zip(batch, values, strict=True))
             if cache is not None:
                 cache.put(self.key, batch, values)
@@ -119,6 +120,9 @@ class Encoder:
         # Asking torch for a GPU costs seconds, so ask only where there is a driver.
         has_gpu = shutil.which("nvidia-smi") is not None and best_device().is_gpu
         return not has_gpu and has_onnx_graph(self.folder, self.config)
+
+    def _quantised(self, texts: Sequence[str]) -> list[bytes]:
+        return [_quantise(vectors) for vectors in self._encode(texts)]
 
     def _encode(self, texts: Sequence[str]) -> Iterator[Matrix]:
         texts = list(map(encodable, texts))

@@ -7,6 +7,7 @@ import os
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from platformdirs import user_cache_path
 
 from triage.core.batches import batched
 from triage.core.files import atomic_write
+from triage.core.turns import piece
 from triage.nlp.devices import Device
 from triage.nlp.hub import load_pretrained
 from triage.nlp.interface import Matrix
@@ -22,6 +24,8 @@ from triage.nlp.interface import Matrix
 # Raise this whenever graph.py would write something different.
 _GRAPH_VERSION = 2
 _TORCH_BATCH = 16
+# So many make a piece of work, which takes a second or two.
+_CHUNKS_A_THREAD = 6
 
 
 class OnnxRunner:
@@ -38,7 +42,12 @@ class OnnxRunner:
 
     def __call__(self, chunks: Sequence[list[int]]) -> list[Matrix]:
         with ThreadPoolExecutor(self.threads) as pool:
-            return list(pool.map(self._run, chunks))
+
+            def run(group: list[list[int]]) -> list[Matrix]:
+                return list(pool.map(self._run, group))
+
+            groups = enumerate(batched(chunks, _CHUNKS_A_THREAD * self.threads))
+            return [states for n, group in groups for states in piece(n, partial(run, group))]
 
     def _run(self, ids: list[int]) -> Matrix:
         return np.asarray(self.session.run(None, {"ids": np.array([ids], dtype=np.int64)})[0][0])
@@ -58,7 +67,8 @@ class TorchRunner:
         by_length = sorted(range(len(chunks)), key=lambda row: len(chunks[row]))
         states: dict[int, Matrix] = {}
         for rows in batched(by_length, _TORCH_BATCH):
-            states.update(zip(rows, self._run([chunks[row] for row in rows]), strict=True))
+            found = piece(rows[0], partial(self._run, [chunks[row] for row in rows]))
+            states.update(zip(rows, found, strict=True))
         return [states[row][: len(chunk)] for row, chunk in enumerate(chunks)]
 
     def _run(self, chunks: Sequence[list[int]]) -> Matrix:

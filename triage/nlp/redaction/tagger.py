@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import torch
@@ -9,6 +10,7 @@ from transformers import AutoModelForTokenClassification, AutoTokenizer
 
 from triage.core.batches import batched
 from triage.core.errors import ModelError
+from triage.core.turns import piece
 from triage.nlp.devices import best_device
 from triage.nlp.hub import fetch, load_pretrained
 from triage.nlp.redaction import english
@@ -59,12 +61,13 @@ class Tagger:
         size = math.ceil(len(ids) / math.ceil(len(ids) / _WINDOW))
         starts = range(0, len(ids), size)
         windows = [ids[max(start - _MARGIN, 0) : start + size + _MARGIN] for start in starts]
-        rows = (row for batch in batched(windows, _BATCH) for row in self._predict(batch))
+        batches = batched(map(tuple, windows), _BATCH)
+        rows = (row for it in batches for row in piece((self, *it), partial(self._predict, it)))
         cores = [row[min(start, _MARGIN) :][:size] for start, row in zip(starts, rows, strict=True)]
         return np.concatenate(cores)
 
     @torch.inference_mode()
-    def _predict(self, windows: list[list[int]]) -> np.ndarray:
+    def _predict(self, windows: list[tuple[int, ...]]) -> np.ndarray:
         first, last = self._tokenizer.cls_token_id, self._tokenizer.sep_token_id
         batch = self._tokenizer.pad(
             {"input_ids": [[first, *window, last] for window in windows]},
