@@ -146,15 +146,6 @@ class Ruling(models.Model):
     )
 
 
-class Snapshot(models.Model):
-    """The result of work that is too slow for a page, and a stamp of what it was made from."""
-
-    name = models.CharField(max_length=20, primary_key=True)
-    stamp = models.CharField(max_length=200)
-    at = models.DateTimeField(default=timezone.now)
-    figures = models.JSONField(default=dict)
-
-
 def fetch(statement: str, *values: Any) -> list[tuple[Any, ...]]:
     """Run a query in SQL that both databases accept. It is for next text and submit alone.
 

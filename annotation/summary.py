@@ -118,4 +118,3 @@ def _or_none(value: float) -> float | None:
 
 
 figures = KeptFigures("annotation.summary", _compute, timedelta(minutes=1), _stamp, _is_small)
-refresh = figures.refresh

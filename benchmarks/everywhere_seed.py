@@ -76,8 +76,8 @@ def simulate_the_year() -> None:
             _work([pk for pk in batch if pk % 10 < 7], draw)
     for stage in "names", "search":
         Backlog(stage).take_turn(math.inf)
-    ranking.rank()
-    summary.refresh()
+    ranking.order.refresh()
+    summary.figures.refresh()
 
 
 def _arrivals(pks: list[int], ago: timedelta, draw: random.Random) -> None:

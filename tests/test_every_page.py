@@ -55,7 +55,7 @@ def test_no_page_of_the_demo_has_a_violation_or_scrolls_sideways(
     )
     for version in ModelVersion.objects.trained():
         computing.compute(version)
-    summary.refresh()
+    summary.figures.refresh()
     run_jobs(experiments.prepare, experiments.fold, compare_debiasing)
     seen = set()
     for role in [None, *Role.values]:

@@ -111,7 +111,7 @@ def _use_the_rest(admin):
         chosen.save()
     SignInPolicy().save()
     TierSettings(minimum=5).save()
-    summary.refresh()
+    summary.figures.refresh()
     start_comparison(admin)
     trial = Experiment.objects.create(
         recipe="fast", schemes=["majority"], folds=2, runs=1, created_by=admin

@@ -39,7 +39,10 @@ def release(request, settings, tmp_path):
 
 @pytest.fixture
 def expected(release):
-    return json.loads((release / "expected.json").read_text())
+    stored = json.loads((release / "expected.json").read_text())
+    # Its figures are worked out again, and kept in the cache.
+    stored["rows"].pop("annotation_snapshot", None)
+    return stored
 
 
 def test_its_backup_is_restored(release, expected, transactional_db, settings, client_for):

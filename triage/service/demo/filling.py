@@ -13,10 +13,9 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from annotation import sheets
 from annotation.importing import import_annotations
 from annotation.models import Annotation
-from annotation.rules import Rules
+from annotation.tally import lock_tallies, recount
 from reporting.experiments import tasks as experiments
 from reporting.experiments.models import Experiment
 from reporting.tasks import start_comparison
@@ -107,7 +106,7 @@ def _mark_passages(stories: list[Story]) -> None:
             if str(area_ids[name]) in annotation.areas
         ]
     Annotation.objects.bulk_update(annotations, ["spans"])
-    sheets.recount(sheets.lock(sorted({it.text_id for it in annotations})), Rules.load())
+    recount(lock_tallies(sorted({it.text_id for it in annotations})))
 
 
 def _spread_over_time(past: list[Story], raw: list[Story]) -> None:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from annotation import sheets
 from annotation.models import Text
+from annotation.tally import lock_texts
 from reporting import computing
 from reporting.experiments.models import Entry
 from triage.intake.models import Labels, Removal, Request
@@ -23,7 +23,7 @@ def withdrawn(request_id: int, **_: Any) -> None:
 def unlearn(request_ids: Sequence[int]) -> None:
     """Delete all that annotation, training and reports made of up to 500 requests."""
     # An annotator who is submitting holds this lock, and would write the labels back.
-    sheets.lock(request_ids)
+    lock_texts(request_ids)
     computing.forget(request_ids)
     training.withdraw(request_ids)
     for table in Text, Labels, Decision, Entry:

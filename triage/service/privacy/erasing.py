@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db import transaction
 from django.db.models import QuerySet
 
-from annotation import sheets
+from annotation.tally import lock_texts
 from triage.accounts import audit
 from triage.accounts.models import User
 from triage.core.batches import batched
@@ -80,6 +80,6 @@ def delete(request_ids: Sequence[int], by: User | None, detail: str) -> None:
 def _lock(requests: QuerySet[Request], ids: Sequence[int]) -> list[int]:
     """In the order that others take them: the request, its text, then all that refers to it."""
     Request.objects.lock(ids)
-    sheets.lock(ids)
+    lock_texts(ids)
     list(Request.objects.filter(pk__in=ids).order_by("pk").values_list("pk").select_for_update())
     return list(requests.filter(pk__in=ids).values_list("pk", flat=True))
