@@ -19,8 +19,7 @@ from triage.accounts.models import User
 from triage.areas.models import Area
 from triage.core.batches import batched
 from triage.intake.models import Labels, Release, Request
-from triage.tables import jsonl_chunks, table_chunks
-from triage.tables.writing import defused
+from triage.tables import defused, jsonl_chunks, table_chunks
 
 Rows = Iterator[Sequence[Any]]
 

@@ -22,8 +22,7 @@ from annotation.models import SUBMITTED, Annotation, State, Text
 from annotation.tally import lock_tallies, recount
 from triage.accounts import audit
 from triage.accounts.models import User, digest
-from triage.areas.choices import check_together
-from triage.areas.models import Area
+from triage.areas.models import Area, check_together
 from triage.core.batches import batched
 from triage.core.database import insert_rows
 from triage.core.errors import Refused

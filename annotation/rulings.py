@@ -9,8 +9,7 @@ from annotation.models import Annotation, Ruling, State
 from annotation.tally import VoteTally, lock_tallies, recount
 from triage.accounts import audit
 from triage.accounts.models import User
-from triage.areas.choices import check_together
-from triage.areas.models import Area
+from triage.areas.models import Area, check_together
 from triage.core.errors import Refused
 
 

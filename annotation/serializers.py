@@ -10,8 +10,7 @@ from typing import Any
 from rest_framework import serializers
 
 from annotation.tally import Rules
-from triage.areas.choices import check_together
-from triage.areas.models import Area
+from triage.areas.models import Area, check_together
 from triage.core.errors import Conflict, Refused
 from triage.intake.models import Release
 from triage.tables import fold

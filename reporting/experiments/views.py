@@ -12,7 +12,7 @@ from triage.accounts.models import Role
 from triage.core.errors import Refused
 from triage.jobs.models import OPEN, Job, State
 from triage.jobs.running import in_foreground
-from triage.tables.writing import FORMATS, csv_chunks
+from triage.tables import FORMATS, csv_chunks
 from triage.web.responses import as_file
 
 

@@ -2,7 +2,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from triage.core.errors import Refused
-from triage.guidance.importing import import_guidance
+from triage.guidance.library import import_guidance
 from triage.guidance.models import Entry
 
 pytestmark = pytest.mark.django_db

@@ -24,7 +24,7 @@ from triage.areas.models import Area
 from triage.core.commands import prepare
 from triage.core.progress import silent
 from triage.desk import conflicts, referrals, reviews
-from triage.guidance.importing import import_guidance
+from triage.guidance.library import import_guidance
 from triage.guidance.models import Entry
 from triage.intake import uploads
 from triage.intake.importing import import_requests
@@ -36,8 +36,7 @@ from triage.learning.models import Embedding, ModelVersion, Retraining, TierSett
 from triage.learning.serving import Classifier
 from triage.learning.training import train_now
 from triage.service import demo
-from triage.service.backup import rows
-from triage.service.backup.writing import back_up
+from triage.service.backup import back_up, rows
 from triage.service.demo import desk, public
 from triage.service.demo.sign_in import person
 from triage.service.privacy import erasing

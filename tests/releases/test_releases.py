@@ -22,8 +22,7 @@ from triage.learning import storage
 from triage.learning.models import ModelVersion
 from triage.learning.serving import Classifier
 from triage.nlp import recipes
-from triage.service.backup import rows
-from triage.service.backup.restoring import restore
+from triage.service.backup import restore, rows
 
 RELEASES = sorted(file.parent for file in Path(__file__).parent.glob("*/expected.json"))
 # The encoder ran in 8 bits. In a GPU's 16, or in 32, a probability moves by up to 0.04.

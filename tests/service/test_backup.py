@@ -20,9 +20,7 @@ from triage.desk.models import TimeLimit
 from triage.intake import release
 from triage.intake.models import Group, Labels, Request
 from triage.learning.models import ModelVersion
-from triage.service.backup import rows
-from triage.service.backup.restoring import restore
-from triage.service.backup.writing import back_up
+from triage.service.backup import back_up, restore, rows
 from triage.service.privacy import erasing, ledger
 
 ODD = 'Zoë said "no" \\ 100%s\r\n\u2028 😟'

@@ -6,6 +6,6 @@ class AreasConfig(AppConfig):
     name = "triage.areas"
 
     def ready(self) -> None:
-        from triage.areas.defaults import add_default_areas
+        from triage.areas.models import add_default_areas
 
         post_migrate.connect(add_default_areas, sender=self)

@@ -1,9 +1,16 @@
-"""The service's areas of law."""
+"""The service's areas of law, the rule for choosing among them, and the default ones."""
+
+import json
+from collections.abc import Collection
+from functools import cache
+from pathlib import Path
+from typing import Any
 
 from django.db import models
 from django.db.models.functions import Lower
 
 from triage.accounts.models import User
+from triage.core.errors import Refused
 from triage.nlp.interface import AreaSpec
 
 EXCLUSIVE_NAME = "Not a legal issue"
@@ -60,4 +67,26 @@ class Area(models.Model):
     def spec(self) -> AreaSpec:
         return AreaSpec(
             self.name, self.description, self.plain_name, tuple(self.examples), self.exclusive
+        )
+
+
+def check_together(areas: Collection[Area]) -> None:
+    """The rule that every choice of areas obeys, whoever makes it."""
+    for area in areas:
+        if area.exclusive and len(areas) > 1:
+            raise Refused(f"“{area.name}” cannot be chosen together with another area.")
+
+
+@cache
+def default_areas() -> list[dict[str, Any]]:
+    """Those that a new installation starts with. Their examples are model-written."""
+    lines = Path(__file__).with_name("default_areas.jsonl").read_text("utf-8").splitlines()
+    return [json.loads(line) for line in lines]
+
+
+def add_default_areas(**_: Any) -> None:
+    if not Area.objects.exists():
+        Area.objects.bulk_create(
+            Area(**fields, position=position, exclusive=fields["name"] == EXCLUSIVE_NAME)
+            for position, fields in enumerate(default_areas())
         )

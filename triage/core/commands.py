@@ -11,8 +11,8 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
+from triage.core.database import named_lock
 from triage.core.errors import ModelError, Refused
-from triage.core.locks import named_lock
 
 if TYPE_CHECKING:
     from tqdm import tqdm

@@ -1,11 +1,15 @@
-"""What every app needs of the database: one-row settings, fast inserts and outages."""
+"""What every app needs of the database: one-row settings, fast inserts, outages and locks."""
 
 import logging
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from typing import Any, Self, TypeVar
+from zlib import crc32
 
+from django.conf import settings
 from django.db import InterfaceError, OperationalError, connection, models
+from filelock import FileLock
 
 from triage.core.batches import batched
 
@@ -80,3 +84,16 @@ def retry_during_outage(step: Callable[[], T], give_up: threading.Event) -> T:
                 logged = True
             if give_up.wait(SECONDS_BETWEEN_TRIES):
                 raise
+
+
+@contextmanager
+def named_lock(name: str) -> Iterator[None]:
+    """Wait for whoever holds `name`, on any machine. A process that dies lets go of it."""
+    if connection.vendor != "postgresql":
+        with FileLock(settings.HOME / f"{name}.lock"):
+            yield
+        return
+    # A connection of its own frees the lock by closing, whatever became of the work's transaction.
+    with closing(connection.copy()) as holder:
+        holder.cursor().execute("SELECT pg_advisory_lock(%s)", [crc32(name.encode())])
+        yield

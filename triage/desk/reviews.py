@@ -8,8 +8,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from triage.accounts.models import AuditEvent, User
-from triage.areas.choices import check_together
-from triage.areas.models import Area
+from triage.areas.models import Area, check_together
 from triage.core.errors import Conflict
 from triage.desk import cases
 from triage.desk.models import Case, Event, Review

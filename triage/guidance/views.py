@@ -12,7 +12,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from triage.accounts import audit
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
-from triage.guidance.importing import COLUMNS, FULL, import_guidance
+from triage.guidance.library import COLUMNS, FULL, import_guidance
 from triage.guidance.models import MAX_ENTRIES, Entry
 from triage.intake.models import Request
 from triage.tables import FORMATS, csv_chunks

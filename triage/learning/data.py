@@ -7,8 +7,7 @@ import numpy as np
 from django.db.models import QuerySet
 from numpy.typing import NDArray
 
-from triage.areas.defaults import default_areas
-from triage.areas.models import Area
+from triage.areas.models import Area, default_areas
 from triage.intake.models import Group, Labels, Release, Request, Scheme
 from triage.learning.models import Decision
 from triage.nlp.debiasing import FEWEST_TEXTS

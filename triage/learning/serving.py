@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from triage.areas.models import Area
-from triage.core.locks import named_lock
+from triage.core.database import named_lock
 from triage.core.progress import Progress, silent
 from triage.learning import gate, storage, training
 from triage.learning.models import ModelVersion

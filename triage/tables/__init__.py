@@ -11,7 +11,7 @@ Once the last row has been read, the loop raises `BadRows` if any was rejected.
 from triage.tables.errors import BadRows
 from triage.tables.headers import fold
 from triage.tables.reader import Row, Table, read_table, yes_or_no
-from triage.tables.writing import (
+from triage.tables.writer import (
     FORMATS,
     csv_chunks,
     defused,

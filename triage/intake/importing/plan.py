@@ -12,8 +12,7 @@ from triage.intake.importing.columns import Columns
 from triage.intake.importing.rows import Record, RecordReader
 from triage.intake.importing.summary import Summary, quoted
 from triage.intake.models import Release, Removal, Request
-from triage.tables import BadRows, Table
-from triage.tables.writing import defused
+from triage.tables import BadRows, Table, defused
 
 
 class Batch(NamedTuple):

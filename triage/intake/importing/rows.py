@@ -7,8 +7,7 @@ from functools import lru_cache
 from hashlib import sha256
 from typing import NamedTuple
 
-from triage.areas.choices import check_together
-from triage.areas.models import Area
+from triage.areas.models import Area, check_together
 from triage.core.errors import Refused
 from triage.intake.importing.columns import Columns
 from triage.intake.models import Group

@@ -2,3 +2,162 @@
 
 A backup is made while the service runs. A restore, into an empty installation, is all or nothing.
 """
+
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.apps import apps
+from django.core.files.storage import default_storage
+from django.db import OperationalError, connection, transaction
+from django.db.migrations.loader import MigrationLoader
+from django.utils import timezone
+
+from triage.accounts import audit
+from triage.accounts.models import User
+from triage.core.batches import batched
+from triage.core.errors import Refused
+from triage.core.files import atomic_write
+from triage.core.progress import Progress, silent
+from triage.desk import search
+from triage.intake import digests, release
+from triage.intake.models import Removal, Request, Upload
+from triage.service.backup import archive, files, rows
+from triage.service.backup.archive import Manifest
+from triage.service.privacy import erasing, ledger, sweeping
+
+
+def back_up(path: Path, progress: Progress = silent) -> Manifest:
+    """Write the data as it was at one moment. `path` is either whole or as it was before."""
+    try:
+        _check_replaceable(path)
+        with atomic_write(path) as file, archive.create(file) as zipped:
+            audit.record(None, audit.Action.EXPORTED, "Started a backup of everything")
+            with _snapshot():
+                applied = sorted(map(".".join, MigrationLoader(connection).applied_migrations))
+                manifest = Manifest(timezone.now().isoformat(timespec="seconds"), applied)
+                manifest.tables = rows.dump(apps, zipped, progress)
+                wanted = files.names()
+            files.dump(wanted, zipped, manifest, progress)
+            manifest.write(zipped)
+    except OSError as error:
+        raise Refused(f"Cannot write the backup {path}: {error.strerror}.") from None
+    return manifest
+
+
+def _check_replaceable(path: Path) -> None:
+    if not path.exists():
+        return
+    if not path.is_file():
+        raise Refused(f"{path} is not a file. Name one, such as backup.zip.")
+    if not path.stat().st_size:
+        return
+    try:
+        with archive.opened(path) as (_, earlier):
+            requests = earlier.tables.get(Request._meta.db_table)
+    except Refused:
+        raise Refused(f"{path} exists and is not a backup. Choose another name.") from None
+    # As when LEGAL_TRIAGE_HOME is mistyped, or `backup` is typed for `restore`.
+    if requests and requests.rows and not Request.objects.exists():
+        raise Refused(f"{path} holds requests and this installation has none. Choose another name.")
+
+
+@contextmanager
+def _snapshot() -> Iterator[None]:
+    """Every read sees the same moment, and no writer waits."""
+    if connection.vendor == "postgresql":
+        with transaction.atomic(durable=True), connection.cursor() as cursor:
+            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+            yield
+        return
+    # `atomic` would take SQLite's write lock.
+    with connection.cursor() as cursor:
+        cursor.execute("BEGIN DEFERRED")
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
+
+
+@dataclass
+class Restored:
+    """`known` counts the lines of the records of erasure that came from outside the backup."""
+
+    manifest: Manifest
+    known: int
+    erased: int
+    withdrawn: int
+
+
+def restore(path: Path, records: Iterable[Path] = (), progress: Progress = silent) -> Restored:
+    """`records` are other data folders' records of erasure, to apply along with this one's."""
+    _check_empty()
+    known = ledger.on_file().union(ledger.stored(), *map(ledger.read, records))
+    try:
+        with (
+            archive.opened(path) as (zipped, manifest),
+            rows.upgraded(zipped, manifest, progress) as tables,
+            ExitStack() as undo,
+        ):
+            with transaction.atomic():
+                _lock_tables()
+                _check_empty()
+                replaced = files.names()
+                rows.load(apps, *tables, progress)
+                Upload.objects.update(file="", preview={})
+                search.rebuild()
+                files.load(zipped, manifest, undo, progress)
+                audit.record(None, audit.Action.CREATED, "Restored a backup")
+                progress("Repeating erasures", 0, 0)
+                restored = Restored(manifest, len(known), *_repeat_erasures(known))
+            undo.pop_all()
+    except (OSError, OperationalError) as error:
+        cause = getattr(error, "strerror", None) or str(error).splitlines()[0]
+        raise Refused(f"Nothing was restored: {cause}.") from None
+    for name in set(replaced) - set(files.names()):
+        default_storage.delete(name)
+    sweeping.sweep()
+    return restored
+
+
+def _check_empty() -> None:
+    if Request.objects.exists() or User.objects.exists():
+        raise Refused(
+            "This installation has requests or accounts, and a restore never overwrites them. "
+            "Point LEGAL_TRIAGE_HOME, and DATABASE_URL if you use it, at an empty one."
+        )
+
+
+def _lock_tables() -> None:
+    """On SQLite the transaction itself keeps other writers out."""
+    if connection.vendor == "postgresql":
+        names = ", ".join(map(connection.ops.quote_name, sorted(rows.tables(apps))))
+        with connection.cursor() as cursor:
+            cursor.execute(f"LOCK TABLE {names} IN EXCLUSIVE MODE")
+
+
+def _repeat_erasures(known: set[ledger.Line]) -> tuple[int, int]:
+    """Erase and withdraw again whatever the backup predates. Returns how many of each."""
+    to_erase, to_withdraw = _still_to_remove(known - ledger.stored())
+    for batch in batched(to_erase):
+        erasing.delete(batch, None, "Erased again after a restore")
+    for pk in to_withdraw:
+        release.set_consent(pk, False, None)
+    ledger.merge(known)
+    return len(to_erase), len(to_withdraw)
+
+
+def _still_to_remove(lines: set[ledger.Line]) -> tuple[list[int], list[int]]:
+    erased = {line.by_id for line in lines if line.kind == Removal.Kind.ERASED}
+    withdrawn = {line.by_id: line.at for line in sorted(lines, key=lambda line: line.at)}
+    to_erase, to_withdraw = [], []
+    requests = Request.objects.all() if lines else Request.objects.none()
+    fields = ("pk", "reference", "text", "consent_changed_at")
+    for pk, reference, text, changed in requests.values_list(*fields).iterator(200):
+        mark = digests.by_id(reference, text)
+        if mark in erased:
+            to_erase.append(pk)
+        elif mark in withdrawn and (changed is None or changed < withdrawn[mark]):
+            to_withdraw.append(pk)
+    return to_erase, to_withdraw

@@ -24,7 +24,7 @@ from triage.areas.models import Area
 from triage.core.progress import Progress
 from triage.desk import reviews
 from triage.desk.models import Case
-from triage.guidance.importing import import_guidance
+from triage.guidance.library import import_guidance
 from triage.intake.importing import import_requests
 from triage.intake.models import Request, Scheme
 from triage.learning import gate

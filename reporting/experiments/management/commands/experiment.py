@@ -33,7 +33,7 @@ class Command(commands.Command):
 
     def handle(self, *, resume: int | None, processes: int | None, **options: Any) -> None:
         from reporting.experiments import results
-        from triage.tables.writing import write_table
+        from triage.tables import write_table
 
         if processes is not None and processes < 1:
             raise Refused("--processes must be at least 1.")

@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from triage.core import commands
-from triage.guidance.importing import import_guidance
+from triage.guidance.library import import_guidance
 
 
 class Command(commands.Command):

@@ -4,7 +4,7 @@ from typing import Any
 
 from triage.core import commands
 from triage.intake.models import Request
-from triage.service.backup.writing import back_up
+from triage.service.backup import back_up
 
 
 class Command(commands.Command):

@@ -5,7 +5,7 @@ from typing import Any
 from triage.accounts.models import User
 from triage.core import commands
 from triage.intake.models import Request
-from triage.service.backup.restoring import restore
+from triage.service.backup import restore
 
 
 class Command(commands.Command):

@@ -1,4 +1,4 @@
-"""Adding to the library from a file: all of it, or none."""
+"""The library of guidance as a file: importing all of it, or none."""
 
 from pathlib import Path
 
