@@ -78,15 +78,15 @@ class Run:
 
     def as_a_worker(self) -> None:
         """No worker runs while pages are timed, so this does their routine part."""
-        from reporting.operations import periods
+        from reporting import operations
         from triage.jobs.registry import TASKS
 
         chores = {
-            "the operations figures": lambda: periods.keep(**periods.usual()),
+            "the operations figures": lambda: operations.keep(**operations.usual()),
             "asking what is due": lambda: [task.due() for task in TASKS.values() if task.due],
         }
         for name, chore in chores.items():
-            if "due" in name or periods.usual_is_due():
+            if "due" in name or operations.usual_is_due():
                 seconds = min(timeit.repeat(chore, number=1, repeat=2))
                 self.figures["Commands"][f"worker ({name})"] = f"{seconds:.2f} s"
 

@@ -65,7 +65,8 @@ def measure(model: Model, text: str, draw: random.Random) -> dict[str, float]:
 def report(rows: Sequence[dict[str, float]]) -> None:
     total = {key: sum(row[key] for row in rows) for key in rows[0]}
     count = total["suggestions"]
-    drawn = metrics.resampled_sums(np.array([[row["evidence"], row["random"]] for row in rows]))
+    falls = np.array([[row["evidence"], row["random"]] for row in rows])
+    drawn = metrics.Bootstrap.of_rows(len(falls)).sums(falls)[1:]
     # A resample in which random removal lowers nothing has no upper bound on its ratio.
     ratios = drawn[:, 0] / np.maximum(drawn[:, 1], 1e-9)
     ratio = metrics.estimate(total["evidence"] / total["random"], ratios)

@@ -13,8 +13,7 @@ import argparse
 import numpy as np
 from tqdm import trange
 
-from triage.nlp.evaluation.metrics import Numbers
-from triage.nlp.evaluation.tiers import wilson
+from triage.nlp.evaluation.metrics import Numbers, wilson
 from triage.nlp.fairness.assessment import reach_verdicts
 from triage.nlp.fairness.significance import BETTER, WORSE
 

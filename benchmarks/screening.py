@@ -13,7 +13,7 @@ from pathlib import Path
 from disk_cache import DiskCache
 from service import read_rows
 
-from triage.nlp.evaluation.tiers import wilson
+from triage.nlp.evaluation.metrics import wilson
 from triage.nlp.screening import KINDS, Flag, Screen, by_words
 from triage.nlp.sentences import sentences
 

@@ -8,7 +8,7 @@ from rest_framework import exceptions, serializers, views
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from reporting import computing, tables, tasks
+from reporting import reports, tables, tasks
 from reporting.tables import COLUMNS, REPORT, SINGLE, TRENDS, trend_tables
 from reporting.views.base import chosen_version
 from reporting.views.operations import Figures
@@ -60,7 +60,7 @@ class ReportView(views.APIView):
         version = chosen_version(request.query_params.get("version"))
         if version is None:
             raise exceptions.NotFound("No model is active yet.")
-        if report := computing.stored(version):
+        if report := reports.stored(version):
             return Response(tables.document(report))
         job = tasks.awaited_job(request.user)
         if job and job.error:

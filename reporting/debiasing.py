@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from django.db import transaction
 
-from reporting import computing
+from reporting import reports
 from reporting.models import Comparison
 from reporting.tables import Row, flat, spans
 from reporting.templatetags.reports import points
@@ -43,7 +43,7 @@ ALL_HIDDEN = (
 def compute(progress: Progress = silent, scheme: str | None = None) -> Comparison:
     """Compare on today's labels, with the active version's label set and fast settings."""
     progress("Gathering labels", 0, 0)
-    sources, like = computing.sources(), _like_active(scheme)
+    sources, like = reports.sources(), _like_active(scheme)
     agreed = Labelled.load(list(Area.objects.current()))
     labelled, groups = agreed.with_decisions(), list(Group.objects.filter(retired=False))
     members = memberships(np.array(labelled.request_ids), groups)

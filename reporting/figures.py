@@ -20,8 +20,9 @@ from triage.nlp.evaluation.metrics import (
     area_counts,
     count,
     score,
+    wilson_estimate,
 )
-from triage.nlp.evaluation.tiers import TIERS, TierRules, wilson_estimate
+from triage.nlp.evaluation.tiers import TIERS, TierRules
 from triage.nlp.fairness.assessment import Assessment, GroupResult
 from triage.nlp.fairness.breakdown import Slice
 from triage.nlp.fairness.significance import MIN_GROUP, TESTED

@@ -1,7 +1,6 @@
 from datetime import date
 
-from reporting import computing
-from reporting.operations import periods
+from reporting import operations, reports
 from triage.accounts.models import User
 from triage.core.errors import Refused
 from triage.core.progress import Progress
@@ -16,13 +15,13 @@ from triage.nlp.debiasing import NO_GROUP
     "reporting.refresh",
     "Work out reports",
     Queue.BACKGROUND,
-    due=lambda: computing.next_outdated() is not None,
+    due=lambda: reports.next_outdated() is not None,
 )
 def refresh(progress: Progress, version_id: int | None = None) -> None:
     """One version's report, or else each that is needed, giving other jobs a turn in between."""
-    if chosen := version_id or computing.next_outdated():
-        computing.up_to_date(ModelVersion.objects.get(pk=chosen), progress)
-        if not version_id and computing.next_outdated() not in (None, chosen):
+    if chosen := version_id or reports.next_outdated():
+        reports.up_to_date(ModelVersion.objects.get(pk=chosen), progress)
+        if not version_id and reports.next_outdated() not in (None, chosen):
             raise Continue
 
 
@@ -56,8 +55,8 @@ def awaited_job(by: User) -> Job | None:
     "reporting.keep_figures",
     "Work out the operations figures",
     Queue.BACKGROUND,
-    due=periods.usual_is_due,
+    due=operations.usual_is_due,
 )
 def keep_figures(progress: Progress, **period: str) -> None:
     days = {name: date.fromisoformat(day) for name, day in period.items()}
-    periods.keep(**days or periods.usual())
+    operations.keep(**days or operations.usual())

@@ -4,7 +4,7 @@ from reporting.views import debiasing, operations, reports
 
 app_name = "reporting"
 urlpatterns = [
-    path("operations/", operations.operations, name="operations"),
+    path("operations/", operations.page, name="operations"),
     path("operations/<slug:table>.csv", operations.export, name="operations-csv"),
     path("reports/", reports.overview, name="overview"),
     path("reports/tiers/", reports.tiers, name="tiers"),

@@ -11,7 +11,7 @@ from django.template.loader import render_to_string
 from playwright.sync_api import expect
 
 from annotation import summary
-from reporting import computing
+from reporting import reports
 from reporting.experiments import tasks as experiments
 from reporting.tasks import compare_debiasing
 from tests.factories import make_user
@@ -54,7 +54,7 @@ def test_no_page_of_the_demo_has_a_violation_or_scrolls_sideways(
         == Review.objects.filter(blind=False, request__consent=True).count()
     )
     for version in ModelVersion.objects.trained():
-        computing.compute(version)
+        reports.compute(version)
     summary.figures.refresh()
     run_jobs(experiments.prepare, experiments.fold, compare_debiasing)
     seen = set()

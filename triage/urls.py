@@ -20,7 +20,7 @@ urlpatterns = [
     path("api/schema/", public(SpectacularAPIView.as_view()), name="schema"),
     path("api/docs/", public(SpectacularSwaggerView.as_view()), name="api-docs"),
     path("account/", include(sign_in_patterns)),
-    path("v0/", include("triage.learning.spot_urls")),
+    path("v0/", include("triage.learning.spot")),
     *(path("", include(f"{app}.urls")) for app in APPS if find_spec(f"{app}.urls")),
     *(path("api/v1/", include(f"{app}.api")) for app in APPS if find_spec(f"{app}.api")),
 ]

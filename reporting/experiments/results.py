@@ -10,10 +10,8 @@ from django.db import transaction
 
 from reporting.experiments.models import Experiment, Fold, Variation
 from triage.intake.models import Scheme
-from triage.nlp.evaluation.baselines import BASELINES
-from triage.nlp.evaluation.crossvalidation import Arm
-from triage.nlp.evaluation.metrics import Estimate, Numbers
-from triage.nlp.evaluation.pooling import MEASURES, pool
+from triage.nlp.evaluation.crossvalidation import BASELINES, Arm, pool
+from triage.nlp.evaluation.metrics import MEASURES, Estimate, Numbers
 
 _FIGURES = [*MEASURES, *(f"{measure}_difference" for measure in MEASURES)]
 COLUMNS = [

@@ -8,9 +8,8 @@ from typing import Any
 from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 
-from reporting import advice, computing, tables, tasks
+from reporting import advice, blind_reviews, reports, tables, tasks
 from reporting.models import Report
-from reporting.operations import blind
 from reporting.tables import Row
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
@@ -48,7 +47,7 @@ def report_page(
         @wraps(show)
         def view(request: SignedInRequest, pk: int | None = None, **more: Any) -> HttpResponse:
             version = chosen_version(request.GET.get("version") if pk is None else str(pk))
-            report = version and computing.stored(version)
+            report = version and reports.stored(version)
             if version and not report:
                 job = tasks.awaited_job(request.user)
                 return _render(request, "waiting", title, version, {"job": job})
@@ -90,7 +89,7 @@ def _render(
         "title": title,
         "version": version,
         # Left uncalled: only the pages that show it work it out.
-        "live_accuracy": blind.live_accuracy,
+        "live_accuracy": blind_reviews.live_accuracy,
         "versions": latest.values("pk", "active")[:VERSIONS_OFFERED],
     }
     return render(request, f"reporting/{template}.html", shared | context)

@@ -7,7 +7,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from reporting import charts, computing, debiasing, tasks
+from reporting import charts, debiasing, reports, tasks
 from reporting.models import Comparison
 from reporting.tables import Row
 from reporting.views.base import table_file
@@ -69,7 +69,7 @@ def _results(comparison: Comparison) -> dict[str, Any]:
         by_group.setdefault(row["group"], []).append(row)
     return {
         "comparison": comparison,
-        "outdated": comparison.sources != computing.sources(),
+        "outdated": comparison.sources != reports.sources(),
         "conclusion": debiasing.conclusion(comparison),
         "methods": methods,
         "groups": list(by_group.items()),

@@ -14,9 +14,8 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import exceptions, views
 from rest_framework.response import Response
 
-from reporting import tasks
-from reporting.operations import periods
-from reporting.operations.periods import TABLES
+from reporting import operations, tasks
+from reporting.operations import TABLES
 from reporting.views.base import table_file
 from triage.accounts import audit
 from triage.accounts.access import SignedInRequest, allow
@@ -39,7 +38,7 @@ class PeriodForm(forms.Form):
     last = _day("To")
 
     def __init__(self, query: Any) -> None:
-        super().__init__({name: query.get(name) or day for name, day in periods.usual().items()})
+        super().__init__({name: query.get(name) or day for name, day in operations.usual().items()})
 
     def clean(self) -> None:
         if not self.errors and self.cleaned_data["first"] > self.cleaned_data["last"]:
@@ -47,9 +46,9 @@ class PeriodForm(forms.Form):
 
 
 @allow(Role.ADMIN)
-def operations(request: SignedInRequest) -> HttpResponse:
+def page(request: SignedInRequest) -> HttpResponse:
     form = PeriodForm(request.GET)
-    figures = periods.latest(**form.cleaned_data) if form.is_valid() else None
+    figures = operations.latest(**form.cleaned_data) if form.is_valid() else None
     job = _job_for(request, form) if form.is_valid() and not figures else None
     return render(request, "operations/page.html", {"form": form, "figures": figures, "job": job})
 
@@ -70,7 +69,7 @@ def export(request: SignedInRequest, table: str) -> HttpResponse:
         raise Http404
     if not form.is_valid():
         raise BadRequest
-    figures = periods.figures(**form.cleaned_data)
+    figures = operations.figures(**form.cleaned_data)
     audit.record(request.user, audit.Action.EXPORTED, f"Operations: {table}")
     name = f"{table}-{figures['first']}-to-{figures['last']}"
     return table_file(name, "csv", TABLES[table], figures[table])
@@ -88,5 +87,5 @@ class Figures(views.APIView):
         form = PeriodForm(request.query_params)
         if not form.is_valid():
             raise exceptions.ValidationError(dict(form.errors))
-        figures = periods.figures(**form.cleaned_data)
+        figures = operations.figures(**form.cleaned_data)
         return Response(figures | {"accuracy": asdict(figures["accuracy"])})

@@ -55,7 +55,7 @@ _PLACE = re.compile(r"<(?:(\w+):)?(\w+)>")
 
 def fill_with_demo() -> Any:
     """Fill the open installation, and return its lawyer, now with every role."""
-    from reporting import computing
+    from reporting import reports
     from triage.accounts.models import Role
     from triage.core.progress import silent
     from triage.learning.models import ModelVersion
@@ -63,7 +63,7 @@ def fill_with_demo() -> Any:
 
     filling.fill(silent)
     for version in ModelVersion.objects.trained():
-        computing.compute(version)
+        reports.compute(version)
     user = sign_in.person(Role.LAWYER)
     user.set_roles(Role.values)
     user.save()

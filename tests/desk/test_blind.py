@@ -3,7 +3,7 @@ import random
 import pytest
 from django.core import signing
 
-from reporting.operations.blind import live_accuracy
+from reporting.blind_reviews import live_accuracy
 from tests.desk.steps import THREAT, reviewed
 from tests.factories import FAMILY, HOUSING, WORK, area, make_request
 from triage.desk.models import Case, Evidence, Neighbour, Review

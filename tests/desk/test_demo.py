@@ -1,4 +1,4 @@
-from reporting.operations.blind import live_accuracy
+from reporting.blind_reviews import live_accuracy
 from tests.desk.steps import ready_for_a_lawyer
 from tests.factories import FAMILY, HOUSING, NOT_LEGAL
 from triage.core.progress import silent

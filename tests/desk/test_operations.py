@@ -3,8 +3,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from reporting import tasks
-from reporting.operations import periods
+from reporting import operations, tasks
 from tests.desk.steps import THREAT, offered, reviewed
 from tests.factories import HOUSING, WORK, area, make_request, make_user
 from triage.areas.models import Area
@@ -50,14 +49,14 @@ def test_an_empty_or_impossible_period_is_explained(client_for, admin):
 
 
 def test_a_large_period_is_worked_out_by_a_worker(client_for, admin, run_jobs, monkeypatch):
-    monkeypatch.setattr(periods, "LIVE_LIMIT", 1)
+    monkeypatch.setattr(operations, "LIVE_LIMIT", 1)
     reviewed(**ago(days=2))
-    assert not periods.usual_is_due()
+    assert not operations.usual_is_due()
     reviewed(**ago(days=3))
-    assert periods.usual_is_due()
+    assert operations.usual_is_due()
     tasks.keep_figures.start_once()
     run_jobs(tasks.keep_figures)
-    assert not periods.usual_is_due()
+    assert not operations.usual_is_due()
     client = client_for(admin)
     assert "As of" in client.get("/operations/").text
 

@@ -52,7 +52,7 @@ def test_a_run_killed_either_side_of_its_commit_ends_with_one_file_and_its_figur
 
 
 def test_a_day_one_model_that_was_cut_short_is_not_left_in_the_list(labelled):
-    ModelVersion.objects.create(starter=True)
+    ModelVersion.objects.create(day_one=True)
     assert [active_version()] == list(ModelVersion.objects.all())
 
 

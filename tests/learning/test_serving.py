@@ -23,7 +23,7 @@ def test_a_new_request_gets_suggestions_from_the_day_one_model(few_areas, intake
     request, _ = receive(by=intake, source=Request.Source.STAFF, text=STORY)
     run_stages("areas")
     assert list(request.suggestion.areas.all()) == [area(HOUSING)]
-    assert request.suggestion.version.starter
+    assert request.suggestion.version.day_one
 
 
 def test_the_default_day_one_model_has_nothing_to_embed(db, settings):

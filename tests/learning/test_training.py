@@ -9,8 +9,8 @@ from triage.core.errors import ModelError
 from triage.intake.models import Labels, Release, Request
 from triage.intake.release import set_consent
 from triage.intake.signals import text_corrected
-from triage.learning import decisions, storage, summaries, tasks, training
-from triage.learning.data import Labelled
+from triage.learning import storage, summaries, tasks, training
+from triage.learning.data import Labelled, record_decision
 from triage.learning.evaluation import HeldOut
 from triage.learning.models import Embedding, ModelVersion, Retraining
 from triage.learning.training import withdraw
@@ -110,7 +110,7 @@ def test_retraining_starts_after_enough_new_labels(labelled, train, run_jobs):
 
 def test_staff_decisions_feed_training_but_never_evaluation(labelled, train):
     for request in make_released("I am owed wages."), make_request("No consent."), labelled[0]:
-        decisions.record(request.pk, [area(WORK)])
+        record_decision(request.pk, [area(WORK)])
     version = train()
     assert (version.labelled, version.data["staff_decisions"]) == (len(labelled) + 1, 1)
     assert (version.evaluation["requests"], version.data["left_out"]) == (len(labelled), 0)

@@ -9,7 +9,7 @@ import pytest
 from django.core.management import call_command
 from playwright.sync_api import expect
 
-from reporting import computing, debiasing, tasks
+from reporting import debiasing, reports, tasks
 from reporting.models import Comparison
 from tests.factories import (
     FAMILY,
@@ -110,7 +110,7 @@ def test_the_plain_row_is_the_reports_and_hidden_groups_are_never_stored(request
     join(TENANTS, requests[4::2])
     join(FIRST_NATIONS, requests[1:6:2])
     Labels.objects.filter(request__in=requests[-3:]).update(annotator={})
-    report = computing.compute(train()).data
+    report = reports.compute(train()).data
     call_command("compare_debiasing")
     printed = json.loads(capsys.readouterr().out)
     plain = printed["methods"][0]

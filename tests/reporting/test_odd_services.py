@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from django.urls import reverse
 
-from reporting.computing import compute
+from reporting.reports import compute
 from reporting.tables import document
 from tests.reporting.steps import make_measured
 

@@ -10,7 +10,7 @@ from django.core.management import call_command
 from django.urls import reverse
 
 from reporting import tasks
-from reporting.computing import compute
+from reporting.reports import compute
 from reporting.tables import COLUMNS, REPORT, SINGLE
 from tests.factories import make_labelled
 from tests.reporting.steps import SENIORS, biased_service, by_name, make_measured, make_version

@@ -14,7 +14,7 @@ from triage.desk import cases
 from triage.desk.models import Case, Event, Review
 from triage.desk.models.cases import QUEUE_ORDER
 from triage.intake.models import Request
-from triage.learning import decisions
+from triage.learning.data import record_decision
 from triage.learning.models import Suggestion
 
 STILL_READING = timedelta(minutes=5)
@@ -62,7 +62,7 @@ def decide(request: Request, by: User, areas: Collection[Area], after: int, show
         if case.blind:
             shown = Shown.of(Suggestion.objects.filter(pk=request.pk).first())
         else:
-            decisions.record(request.pk, areas)
+            record_decision(request.pk, areas)
         review.set_suggested(shown.version, shown.suggested, list(areas))
         review.save()
         review.areas.add(*areas)

@@ -1,6 +1,6 @@
 """The labelled texts that models may learn from and be scored on, as matrices."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -122,3 +122,13 @@ def unlabelled_texts() -> dict[str, int]:
 def sample_stories() -> list[str]:
     """The default areas' model-written examples, which stand in for a service's own requests."""
     return [story for area in default_areas() for story in area["examples"]]
+
+
+def record_decision(request_id: int, chosen: Collection[Area]) -> None:
+    """Keep what staff chose as training data, which counts only with consent and once released.
+
+    Every current area that was not chosen is a no. Lawyers' labels, if any, take precedence.
+    """
+    yes = {area.pk for area in chosen}
+    current = Area.objects.current().values_list("pk", flat=True)
+    Decision(request_id=request_id, weights={str(pk): int(pk in yes) for pk in current}).save()

@@ -33,8 +33,10 @@ class ModelVersion(models.Model):
     recipe = models.CharField(max_length=10, choices=Recipe, default=Recipe.FAST)
     scheme = models.CharField(max_length=10, choices=Scheme, default=Scheme.ANNOTATOR)
     settings = models.JSONField(default=dict, help_text="Where it departs from the recipe's own.")
-    starter = models.BooleanField(
-        default=False, help_text="Made by itself, from the areas alone, for want of another."
+    day_one = models.BooleanField(
+        db_column="starter",
+        default=False,
+        help_text="Made by itself, from the areas alone, for want of another.",
     )
     activate_when_trained = models.BooleanField(default=False)
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")

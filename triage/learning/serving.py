@@ -29,7 +29,7 @@ class Classifier:
         self.version = _active(self.areas, progress)
         self._versions = [self.version]
         if {area.pk for area in self.areas} - set(self.version.area_ids):
-            self._versions.insert(0, _starter(self.areas, progress))
+            self._versions.insert(0, _day_one(self.areas, progress))
 
     def classify(
         self, texts: Sequence[str], cache: EmbeddingCache | None = None
@@ -62,20 +62,20 @@ def _active(areas: list[Area], progress: Progress) -> ModelVersion:
         return active
     if active and active.areas_digest == training.areas_digest(areas):
         return active
-    starter = _starter(areas, progress)
+    day_one = _day_one(areas, progress)
     if ModelVersion.objects.active() != active:  # Someone activated a version meanwhile.
         return _active(areas, progress)
-    gate.switch(starter, None, "No model had been trained for these areas.")
-    return starter
+    gate.switch(day_one, None, "No model had been trained for these areas.")
+    return day_one
 
 
-def _starter(areas: list[Area], progress: Progress) -> ModelVersion:
+def _day_one(areas: list[Area], progress: Progress) -> ModelVersion:
     made = ModelVersion.objects.trained().filter(
-        starter=True, areas_digest=training.areas_digest(areas)
+        day_one=True, areas_digest=training.areas_digest(areas)
     )
     if found := made.first():
         return found
-    with named_lock("starter"):
+    with named_lock("day_one"):
         # Left by a process that was killed while it held this lock.
-        ModelVersion.objects.filter(starter=True, trained_at=None).delete()
-        return made.first() or training.train_now(ModelVersion(starter=True), progress)
+        ModelVersion.objects.filter(day_one=True, trained_at=None).delete()
+        return made.first() or training.train_now(ModelVersion(day_one=True), progress)

@@ -5,6 +5,7 @@ from collections import Counter
 from math import isfinite
 from typing import Any
 
+from django.urls import path
 from drf_spectacular.utils import extend_schema, inline_serializer
 from rest_framework import exceptions, serializers, views
 from rest_framework.response import Response
@@ -14,8 +15,7 @@ from triage.intake.arrival import receive
 from triage.intake.models import MAX_STORY_LENGTH, Request
 from triage.learning.models import ModelVersion
 from triage.learning.serving import Classification, Classifier
-from triage.nlp.evaluation.metrics import Counts
-from triage.nlp.evaluation.tiers import wilson
+from triage.nlp.evaluation.metrics import Counts, wilson
 from triage.nlp.interface import THRESHOLD
 
 # With fewer held-out cases than this, an area counts as unmeasured.
@@ -119,3 +119,9 @@ def bounds(pred: float, counts: Counts) -> dict[str, Any]:
         reach = [pred / 2, (1 + pred) / 2, hits / cases if cases else pred]
     lower, upper = round(min(reach), 4), round(max(reach), 4)
     return {"lower": lower, "pred": pred, "upper": upper, "measured": measured}
+
+
+urlpatterns = [
+    path("entities-nested/", Entities.as_view(), name="api-spot-nested"),
+    path("entities-terminal/", Entities.as_view(), name="api-spot-terminal"),
+]

@@ -13,7 +13,7 @@ from triage.learning.models import ModelVersion, Retraining
 
 def _rescoring_due() -> bool:
     """An admin decides when a trained version's suggestions go. A day-one model's go unasked."""
-    replaced = ModelVersion.objects.filter(starter=True, active=False)
+    replaced = ModelVersion.objects.filter(day_one=True, active=False)
     return suggestions.outdated().filter(suggestion__version__in=replaced).exists()
 
 
@@ -53,7 +53,7 @@ def activate(progress: Progress, version_id: int, by_id: int) -> None:
 
 def new_labels() -> int:
     """How many texts were labelled or relabelled since the latest run began."""
-    latest = ModelVersion.objects.filter(starter=False).order_by("pk").last()
+    latest = ModelVersion.objects.filter(day_one=False).order_by("pk").last()
     since = {"updated_at__gt": latest.created_at} if latest else {}
     labelled = usable_labels().filter(**since).order_by().values("pk")
     return labelled.union(usable_decisions().filter(**since).order_by().values("pk")).count()

@@ -45,9 +45,9 @@ def train(version: ModelVersion, progress: Progress = silent) -> None:
     if debiased and version.recipe != ModelVersion.Recipe.FAST:
         raise Refused(debiasing.FAST_ONLY)
     progress("Gathering labels", 0, 0)
-    agreed = Labelled.none(areas) if version.starter else Labelled.load(areas)
-    labelled = agreed if version.starter else agreed.with_decisions()
-    unlabelled = {} if version.starter else unlabelled_texts()
+    agreed = Labelled.none(areas) if version.day_one else Labelled.load(areas)
+    labelled = agreed if version.day_one else agreed.with_decisions()
+    unlabelled = {} if version.day_one else unlabelled_texts()
     checkpoints = _checkpoint_folder(version)
     rows = _freeze(labelled, version.scheme, checkpoints / "labels.npz")
     data = labelled.training_data(version.scheme, rows, list(unlabelled))

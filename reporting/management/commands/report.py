@@ -3,7 +3,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from reporting import tables
-from reporting.computing import up_to_date
+from reporting.reports import up_to_date
 from reporting.tables import COLUMNS
 from triage.core import commands
 from triage.core.errors import Refused

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from triage.nlp.evaluation.baselines import guess
+from triage.nlp.evaluation.crossvalidation import guess
 
 
 @pytest.fixture

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from triage.nlp.evaluation.crossvalidation import Arm
-from triage.nlp.evaluation.pooling import pool
+from triage.nlp.evaluation.crossvalidation import Arm, pool
 
 ARMS = [Arm("majority"), Arm("annotator")]
 

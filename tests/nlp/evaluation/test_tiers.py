@@ -3,8 +3,8 @@ import pytest
 from scipy.stats import binomtest
 from sklearn.metrics import confusion_matrix, fbeta_score, precision_score, recall_score
 
-from triage.nlp.evaluation.metrics import Counts, area_counts
-from triage.nlp.evaluation.tiers import TierRules, wilson_estimate
+from triage.nlp.evaluation.metrics import Counts, area_counts, wilson_estimate
+from triage.nlp.evaluation.tiers import TierRules
 
 RULES = TierRules(first=0.75, second=0.55, third=0.25, minimum=20)
 

@@ -117,10 +117,8 @@ def evaluate(candidates: Candidates, ranking: Ranking) -> RankingMetrics:
 def f1_difference(candidates: Candidates, ours: Ranking, theirs: Ranking) -> Estimate:
     """Our macro-F1 minus theirs. Each resample scores both on the same whole questions."""
     a, b = (_by_question(candidates, ranking) for ranking in (ours, theirs))
-    return metrics.estimate(
-        macro_f1(a.sum()) - macro_f1(b.sum()),
-        macro_f1(metrics.resample(a)) - macro_f1(metrics.resample(b)),
-    )
+    bootstrap = metrics.Bootstrap.of_rows(len(a.tp))
+    return metrics.bootstrap_estimate(macro_f1(bootstrap.counts(a)) - macro_f1(bootstrap.counts(b)))
 
 
 def _by_question(candidates: Candidates, ranking: Ranking) -> Counts:

@@ -1,6 +1,12 @@
-"""One fold of the paper's experiments: every arm learns from the same texts and meets the same."""
+"""The paper's experiments: their arms and baselines, scoring one fold, and pooling the folds.
 
-from collections.abc import Mapping, Sequence
+In a fold, every arm learns from the same texts and is tested on the same. Every run tests the same
+texts, so runs are not independent samples and more of them must not narrow an interval. Each text's
+outcomes are therefore averaged over the runs that tested it, and the interval comes from resampling
+texts, a family of duplicates at a time.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,8 +14,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from triage.nlp import recipes
-from triage.nlp.evaluation.baselines import BASELINES, guess
-from triage.nlp.evaluation.metrics import count
+from triage.nlp.evaluation.metrics import (
+    MEASURES,
+    Bootstrap,
+    Counts,
+    Estimate,
+    Numbers,
+    bootstrap_estimate,
+    count,
+)
 from triage.nlp.interface import (
     THRESHOLD,
     AreaSpec,
@@ -23,6 +36,15 @@ MAJORITY = "majority"
 AREAS = "areas"
 THRESHOLDS, VALIDATION = "thresholds", "validation"
 GROUPINGS = ("theme", "specialisation")
+
+MOST_AREAS = 7
+
+BASELINES = {
+    "random": f"Random: 0 to {MOST_AREAS} areas",
+    "shuffle": "Shuffle: as many random areas as the text has",
+    "most frequent one": "The most frequent area",
+    "most frequent two": "The two most frequent areas",
+}
 
 # Nearest the usual threshold first, so that it wins a tie.
 _CANDIDATES = np.array(sorted(np.arange(1, 20) / 20, key=lambda value: abs(value - THRESHOLD)))
@@ -160,4 +182,75 @@ def _suggestions(
             probabilities, exclusive, learned if arm.variation == THRESHOLDS else THRESHOLD
         )
         for arm in sharing
+    }
+
+
+def guess(
+    baseline: str, training: Matrix, truth: Matrix, random: np.random.Generator
+) -> NDArray[np.bool_]:
+    """A baseline's suggestions. None reads a text, and only "shuffle" sees `truth`: its counts."""
+    rows, areas = truth.shape
+    if baseline == "random":
+        return _any_areas(random.choice(min(MOST_AREAS, areas) + 1, (rows,)), areas, random)
+    if baseline == "shuffle":
+        return _any_areas((truth == 1).sum(axis=1), areas, random)
+    ranked = np.argsort(-(training == 1).sum(axis=0), kind="stable")
+    chosen = np.zeros((rows, areas), bool)
+    chosen[:, ranked[: {"most frequent one": 1, "most frequent two": 2}[baseline]]] = True
+    return chosen
+
+
+def _any_areas(
+    counts: NDArray[np.integer], areas: int, random: np.random.Generator
+) -> NDArray[np.bool_]:
+    places = random.permuted(np.tile(np.arange(areas), (len(counts), 1)), axis=1)
+    return places < counts[:, None]
+
+
+@dataclass(frozen=True)
+class ArmResult:
+    """Micro averages by measure. `differences` are this arm less `reference`, on the same texts."""
+
+    arm: Arm
+    texts: int
+    suggestions_per_text: float
+    figures: dict[str, Estimate]
+    reference: Arm | None
+    differences: dict[str, Estimate]
+
+
+def pool(
+    arms: Sequence[Arm], families: Numbers, folds: Iterable[tuple[Numbers, Numbers]]
+) -> list[ArmResult]:
+    """A result for each arm, or none if no text was tested.
+
+    `families` has a number per text, shared by duplicates. Each fold is the rows that it tested
+    and what `score_fold` gave for them.
+    """
+    sums, times = np.zeros((len(families), len(arms), 4)), np.zeros(len(families))
+    for rows, outcomes in folds:
+        sums[rows] += outcomes
+        times[rows] += 1
+    tested = times > 0
+    if not tested.any():
+        return []
+    distinct, family = np.unique(families[tested], return_inverse=True)
+    by_family = np.zeros((len(distinct), len(arms), 4))
+    np.add.at(by_family, family, sums[tested] / times[tested, None, None])
+    resampled, texts = Bootstrap.of_rows(len(distinct)).sums(by_family), int(tested.sum())
+    counts = {arm: Counts.unstack(resampled[:, column, :3]) for column, arm in enumerate(arms)}
+    results = []
+    for arm, offered in zip(arms, resampled[0, :, 3].tolist(), strict=True):
+        other = reference(arm, arms)
+        differences = _estimates(counts[arm], counts[other]) if other else {}
+        results.append(
+            ArmResult(arm, texts, offered / texts, _estimates(counts[arm]), other, differences)
+        )
+    return results
+
+
+def _estimates(counts: Counts, less: Counts | None = None) -> dict[str, Estimate]:
+    return {
+        name: bootstrap_estimate(counts.measure(name) - (less.measure(name) if less else 0))
+        for name in MEASURES
     }

@@ -6,7 +6,9 @@ A ratio with nothing to divide by is NaN in an array and None in an `Estimate`, 
 """
 
 from dataclasses import dataclass
+from math import sqrt
 from operator import add
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -22,6 +24,7 @@ MEASURES = ("precision", "recall", "f1")
 # Every measure is hits over hits plus weighted errors: false positives, then false negatives.
 ERROR_WEIGHTS = {"precision": (1, 0), "recall": (0, 1), "f1": (0.5, 0.5), "f05": (0.8, 0.2)}
 _ROWS_AT_ONCE = 2000
+_Z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -216,14 +219,6 @@ def compare(
     )
 
 
-def resample(counts: Counts) -> Counts:
-    return Bootstrap.of_rows(len(counts.tp)).counts(counts)[1:]
-
-
-def resampled_sums(values: Numbers) -> Numbers:
-    return Bootstrap.of_rows(len(values)).sums(values)[1:]
-
-
 def bootstrap_estimate(figures: Numbers, confidence: float = CONFIDENCE) -> Estimate:
     """The `estimate` of a figure that was worked out from a `Bootstrap`."""
     return estimate(figures[0], figures[1:], confidence)
@@ -250,3 +245,25 @@ def macro(per_area: Numbers) -> Numbers:
 
 def ratio(top: ArrayLike, bottom: ArrayLike) -> Numbers:
     return np.asarray(np.divide(top, np.where(np.equal(bottom, 0), np.nan, bottom)))
+
+
+def wilson_estimate(counts: Counts, measure: str) -> Estimate:
+    """A measure with Wilson's interval, which is honest in small samples: 5 of 5 gives 0.57 to 1.
+
+    The errors are recast as a number of equal ones with the same total and variance. Hits against
+    those are a proportion, whose interval maps back to the measure.
+    """
+    lost, (wrong, missed) = counts.errors(measure), ERROR_WEIGHTS[measure]
+    if not counts.tp + lost:
+        return Estimate(None, None, None)
+    # One more of each kind, since a small sample may happen to lack the heavier one.
+    each = (wrong**2 * (counts.fp + 1) + missed**2 * (counts.fn + 1)) / (lost + wrong + missed)
+    low, high = (p / (p + each * (1 - p)) for p in wilson(counts.tp, counts.tp + lost / each))
+    return Estimate(float(counts.measure(measure)), float(low), float(high))
+
+
+def wilson(hits: float, trials: float) -> tuple[float, float]:
+    """The score interval of a proportion. Unlike SciPy's, it takes fractional trials."""
+    middle = (hits + _Z**2 / 2) / (trials + _Z**2)
+    reach = _Z * sqrt(hits * (trials - hits) / trials + _Z**2 / 4) / (trials + _Z**2)
+    return middle - reach if hits else 0.0, middle + reach if hits < trials else 1.0

@@ -22,8 +22,8 @@ from triage.nlp.evaluation.metrics import (
     count,
     estimate,
     ratio,
+    wilson_estimate,
 )
-from triage.nlp.evaluation.tiers import wilson_estimate
 
 # The last is the share of requests for which nothing is suggested.
 FIGURES = (*MEASURES, "nothing")

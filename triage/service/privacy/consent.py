@@ -5,7 +5,7 @@ from typing import Any
 
 from annotation.models import Text
 from annotation.tally import lock_texts
-from reporting import computing
+from reporting import reports
 from reporting.experiments.models import Entry
 from triage.intake.models import Labels, Removal, Request
 from triage.learning import training
@@ -24,7 +24,7 @@ def unlearn(request_ids: Sequence[int]) -> None:
     """Delete all that annotation, training and reports made of up to 500 requests."""
     # An annotator who is submitting holds this lock, and would write the labels back.
     lock_texts(request_ids)
-    computing.forget(request_ids)
+    reports.forget(request_ids)
     training.withdraw(request_ids)
     for table in Text, Labels, Decision, Entry:
         table._default_manager.filter(request__in=request_ids).delete()

@@ -14,7 +14,7 @@ import numpy as np
 from django.db.models import Count, QuerySet
 from django.utils import timezone
 
-from reporting.operations import blind
+from reporting import blind_reviews
 from triage.areas.models import Area
 from triage.desk.models import Case, Flag, Outcome, Review, Service
 from triage.desk.models.cases import standing
@@ -133,8 +133,8 @@ class _Tables:
         return _volumes(self.rows)
 
     @property
-    def accuracy(self) -> blind.LiveAccuracy:
-        return blind.live_accuracy(_start(self.first), _start(self.last + timedelta(1)))
+    def accuracy(self) -> blind_reviews.LiveAccuracy:
+        return blind_reviews.live_accuracy(_start(self.first), _start(self.last + timedelta(1)))
 
     @property
     def months(self) -> Table:

@@ -8,9 +8,9 @@ from django.utils import timezone
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import f1_score
 
-from reporting import computing, tasks
-from reporting.computing import compute, up_to_date
+from reporting import reports, tasks
 from reporting.models import Mistake, Report
+from reporting.reports import compute, up_to_date
 from reporting.tables import document
 from tests.reporting.steps import (
     FIRST_NATIONS,
@@ -96,15 +96,15 @@ def test_the_review_page_and_the_report_agree_after_labels_change(version):
 
 def test_a_report_is_not_shown_once_its_tiers_could_differ_from_the_review_pages(version):
     compute(version)
-    assert computing.stored(ModelVersion.objects.get())
+    assert reports.stored(ModelVersion.objects.get())
     TierSettings(minimum=5).save()
-    assert not computing.stored(version)
+    assert not reports.stored(version)
     assert tasks.refresh.due()
 
     compute(version)
     Labels.objects.filter(request__reference="r0").delete()
     evaluate(version)
-    assert not computing.stored(version)
+    assert not reports.stored(version)
 
 
 def test_withdrawing_all_consent_leaves_no_figures_and_no_errors(version):
