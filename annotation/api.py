@@ -13,12 +13,12 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotation import leasing, submissions
-from annotation.groupings import GROUPINGS
 from annotation.serializers import AnnotationAnswer
 from annotation.views import EXPORTS, ExportForm, download
 from triage.accounts.models import Role
 from triage.areas.models import Area
 from triage.intake.models import Scheme
+from triage.nlp.interface import GROUPINGS
 from triage.tables import FORMATS
 
 

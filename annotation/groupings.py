@@ -9,8 +9,6 @@ from triage.areas.models import Area
 from triage.core.batches import batched
 from triage.intake.models import Labels
 
-GROUPINGS = ("theme", "specialisation")
-
 
 class Grouping:
     """The current areas under one of `GROUPINGS`. An area with none forms a group of its own.

@@ -19,7 +19,6 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_POST
 
 from annotation import exports, leasing, line, rulings, submissions, summary
-from annotation.groupings import GROUPINGS
 from annotation.models import SUBMITTED, Annotation, Policy, Ruling, State, Text, list_choices
 from annotation.serializers import Outdated
 from annotation.tally import Rules
@@ -29,6 +28,7 @@ from triage.accounts.models import Role, User
 from triage.areas.models import Area
 from triage.core.errors import Refused
 from triage.intake.models import Labels, Release, Scheme
+from triage.nlp.interface import GROUPINGS
 from triage.tables import FORMATS
 from triage.web.responses import as_file
 

@@ -11,7 +11,7 @@ import numpy as np
 from django.db import transaction
 from django.db.models import Count, Sum
 
-from annotation.groupings import GROUPINGS, Grouping, rolled_up
+from annotation.groupings import Grouping, rolled_up
 from reporting.experiments.models import Entry, Experiment
 from triage.areas.models import Area
 from triage.core.batches import batched
@@ -24,7 +24,7 @@ from triage.nlp.bert.settings import Settings
 from triage.nlp.evaluation import folds
 from triage.nlp.evaluation.crossvalidation import AREAS, MAJORITY, VALIDATION, Corpus, Level
 from triage.nlp.evaluation.metrics import Numbers
-from triage.nlp.interface import AreaSpec, MemoryCache
+from triage.nlp.interface import GROUPINGS, AreaSpec, MemoryCache
 
 MIN_TEXTS = 30
 

@@ -65,8 +65,8 @@ def test_groups_reach_a_recipe_only_when_debiasing_is_asked_for(requests, monkey
     assert given[0] is None and given[1].sum() == len(requests) / 2
     assert summaries.of_data(debiased).endswith("by adversarial training, for 1 group.")
     before, after = (storage.load(version.file.name) for version in (plain, debiased))
-    assert not np.allclose(before.head.meanings, after.head.meanings)
-    assert before.head.meanings.shape == after.head.meanings.shape
+    assert not np.allclose(before.head.embeddings, after.head.embeddings)
+    assert before.head.embeddings.shape == after.head.embeddings.shape
     assert after.predict(["My landlord is evicting me from my flat."]).argmax() == list(
         after.area_names
     ).index(HOUSING)

@@ -78,7 +78,7 @@ def screen_meaning(requests: Sequence[Request]) -> None:
 def store(requests: Sequence[Request], flags: Sequence[list[Flag]]) -> None:
     """Add each request's flags, and keep its story's vector for finding similar ones."""
     encoder, pks = similarity_encoder(), [request.pk for request in requests]
-    vectors = encoder.embed_compactly([request.text for request in requests])
+    vectors = encoder.embed_quantised([request.text for request in requests])
     results = dict(zip(pks, zip(flags, vectors, strict=True), strict=True))
     with locked(pks) as held:
         for pk, findings in held.items():

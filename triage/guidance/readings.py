@@ -67,7 +67,7 @@ def _library(encoder: str, changed_at: datetime) -> tuple[list[int], "Library"]:
     from triage.nlp.encoders import open_encoder
 
     rows = list(Entry.objects.current().values_list("pk", "question", "answer", "explanation"))
-    entries = [library.Entry(*row[1:]) for row in rows]
+    entries = [library.Document(*row[1:]) for row in rows]
     vectors = library.Library(entries, open_encoder(encoder), StoredEmbeddings({}))
     return [row[0] for row in rows], vectors
 

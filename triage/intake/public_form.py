@@ -2,9 +2,10 @@
 
 import hashlib
 import secrets
+from dataclasses import astuple, dataclass
 from datetime import timedelta
 from ipaddress import IPv6Address, ip_address, ip_network
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from allauth.account.adapter import get_adapter
 from django import forms
@@ -18,8 +19,6 @@ from triage.intake.forms import ContactForm, StoryField
 from triage.intake.models import MAX_STORY_LENGTH, Group, PublicForm, reference_from
 
 SKIPPED = "I would rather not say"
-
-
 SHOWN_FOR = timedelta(minutes=30)
 _SALT = "public form"
 
@@ -133,7 +132,8 @@ def _network(request: HttpRequest) -> str:
     return str(address)
 
 
-class Receipt(NamedTuple):
+@dataclass(frozen=True)
+class Receipt:
     """A sent form's reference, and the short-lived address that shows it, with nothing stored."""
 
     seed: str
@@ -155,7 +155,7 @@ class Receipt(NamedTuple):
     @property
     def token(self) -> str:
         """It stays in the browser's history, so the reference cannot be worked out from it."""
-        return signing.dumps(self, salt=_SALT)
+        return signing.dumps(astuple(self), salt=_SALT)
 
     @property
     def reference(self) -> str:

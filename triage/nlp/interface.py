@@ -13,6 +13,8 @@ from triage.core.progress import Progress, silent
 Matrix = NDArray[np.floating[Any]]
 
 THRESHOLD = 0.5
+# What areas can be rolled up to.
+GROUPINGS = ("theme", "specialisation")
 
 
 @dataclass(frozen=True)

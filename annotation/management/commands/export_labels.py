@@ -2,9 +2,9 @@ from argparse import ArgumentParser
 from typing import Any
 
 from annotation import exports
-from annotation.groupings import GROUPINGS
 from annotation.management.exporting import ExportCommand
 from triage.intake.models import Scheme
+from triage.nlp.interface import GROUPINGS
 
 
 class Command(ExportCommand):

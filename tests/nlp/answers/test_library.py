@@ -3,12 +3,12 @@ from pathlib import Path
 
 import pytest
 
-from triage.nlp.answers.library import DEFAULT_ENCODER, Entry, Library
+from triage.nlp.answers.library import DEFAULT_ENCODER, Document, Library
 from triage.nlp.encoders import Encoder, open_encoder
 from triage.nlp.interface import MemoryCache
 
 SAMPLES = json.loads(Path(__file__).with_name("guidance.json").read_text())
-ENTRIES = [Entry(*sheet) for sheet in SAMPLES["sheets"]]
+ENTRIES = [Document(*sheet) for sheet in SAMPLES["sheets"]]
 CACHE = MemoryCache()
 
 
@@ -37,7 +37,7 @@ def test_only_the_edited_part_of_an_entry_is_read_again(ranked, monkeypatch):
     read, encode = [], Encoder._encode
     monkeypatch.setattr(Encoder, "_encode", lambda self, t: read.extend(t) or encode(self, t))
     Library(
-        [*ENTRIES, Entry(ENTRIES[0].question, "Ring us.")], open_encoder(DEFAULT_ENCODER), CACHE
+        [*ENTRIES, Document(ENTRIES[0].question, "Ring us.")], open_encoder(DEFAULT_ENCODER), CACHE
     )
     assert read == ["Ring us."]
 

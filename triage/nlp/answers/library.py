@@ -15,7 +15,7 @@ MIN_SIMILARITY = 0.35
 
 
 @dataclass(frozen=True)
-class Entry:
+class Document:
     question: str
     answer: str
     explanation: str = ""
@@ -34,7 +34,7 @@ class Library:
 
     def __init__(
         self,
-        entries: Sequence[Entry],
+        entries: Sequence[Document],
         encoder: Encoder,
         cache: EmbeddingCache | None = None,
         progress: Progress = silent,

@@ -14,7 +14,7 @@ from triage.core.errors import ModelError
 from triage.nlp.evaluation.metrics import Numbers
 
 if TYPE_CHECKING:
-    from triage.nlp.fast.problem import Remedy
+    from triage.nlp.regression import Debiaser
 
 PLAIN = "none"
 # Each is a module of this package, with a function `solve`.
@@ -38,7 +38,7 @@ def large_enough(members: Numbers) -> Numbers:
     return np.asarray(np.minimum(sizes, len(members) - sizes) >= FEWEST_TEXTS)
 
 
-def remedy(method: object, members: Numbers | None) -> "Remedy | None":
+def debiaser(method: object, members: Numbers | None) -> "Debiaser | None":
     """The method, for the groups that are large enough. `PLAIN` gives None, and reads no group."""
     if method == PLAIN:
         return None

@@ -8,8 +8,8 @@ refitted at every step, since an adversary that lags behind makes training circl
 import numpy as np
 from scipy.optimize import minimize
 
-from triage.nlp.fast.problem import Problem
 from triage.nlp.interface import Matrix
+from triage.nlp.regression import Problem
 
 _STRENGTH = 4.0
 _STEPS = 25

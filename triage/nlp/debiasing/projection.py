@@ -10,9 +10,8 @@ from typing import Any
 import numpy as np
 
 from triage.nlp.evaluation.metrics import Numbers
-from triage.nlp.fast.problem import Problem
-from triage.nlp.fast.regression import fit_ridge
 from triage.nlp.interface import Matrix
+from triage.nlp.regression import Problem, fit_ridge
 
 _MOST_ROUNDS = 8
 _PROBE_PENALTY = 1.0

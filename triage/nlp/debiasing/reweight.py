@@ -8,8 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from triage.nlp.fast.problem import Problem
 from triage.nlp.interface import Matrix
+from triage.nlp.regression import Problem
 
 _ROUNDS = 10
 # No label counts for more than this many, or less than one over it.

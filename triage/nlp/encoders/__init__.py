@@ -61,15 +61,15 @@ class Encoder:
 
     def embed(self, texts: Sequence[str], cache: EmbeddingCache | None = None) -> list[Matrix]:
         """For each text, a unit row for the whole of it and then, if it is long, for each part."""
-        return [unit(rows.astype(np.float32)) for rows in self.embed_compactly(texts, cache)]
+        return [unit(rows.astype(np.float32)) for rows in self.embed_quantised(texts, cache)]
 
     def embed_whole(
         self, texts: Sequence[str], cache: EmbeddingCache | None = None, progress: Progress = silent
     ) -> Matrix:
         """One unit row for each text."""
-        return whole_texts(self.embed_compactly(texts, cache, progress), self.width)
+        return whole_texts(self.embed_quantised(texts, cache, progress), self.width)
 
-    def embed_compactly(
+    def embed_quantised(
         self, texts: Sequence[str], cache: EmbeddingCache | None = None, progress: Progress = silent
     ) -> list[Quantised]:
         """The rows of `embed`, each scaled to fill a byte per number."""

@@ -24,6 +24,7 @@ from triage.nlp.evaluation.metrics import (
     count,
 )
 from triage.nlp.interface import (
+    GROUPINGS,
     THRESHOLD,
     AreaSpec,
     Matrix,
@@ -35,7 +36,6 @@ from triage.nlp.interface import (
 MAJORITY = "majority"
 AREAS = "areas"
 THRESHOLDS, VALIDATION = "thresholds", "validation"
-GROUPINGS = ("theme", "specialisation")
 
 MOST_AREAS = 7
 

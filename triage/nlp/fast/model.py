@@ -12,13 +12,18 @@ from triage.core.errors import ModelError
 from triage.nlp.encoders import Encoder, open_encoder, unit
 from triage.nlp.fast.features import Features, Topics, Vocabulary, build_features, count_words
 from triage.nlp.fast.prior import Prior, prior_logits
-from triage.nlp.fast.regression import sigmoid
 from triage.nlp.interface import EmbeddingCache, Matrix
+from triage.nlp.regression import sigmoid
 
 _DETAILS = "fast.json"
 _WEIGHTS = "fast.safetensors"
 # The keys of the weights file that differ from the fields' names.
-_KEYS = {"vocabulary.idf": "vocabulary.rarity", "topics.centroids": "topics.centres"}
+_KEYS = {
+    "vocabulary.idf": "vocabulary.rarity",
+    "topics.centroids": "topics.centres",
+    "head.embeddings": "head.meanings",
+    "head.log_odds": "head.odds",
+}
 # How much surer one part of a long story must be than the whole story, as a logit, to count.
 _PART_MARGIN = 2.0
 # Calibration starts from these weights for an area's score, that score squared, the best other
@@ -44,13 +49,13 @@ class RawScores:
 
 @dataclass(frozen=True)
 class Head:
-    """Each field's last axis is the area. `odds` is the log odds of a yes among its labels."""
+    """Each field's last axis is the area. `log_odds` is that of a yes among its labels."""
 
-    meanings: Matrix
+    embeddings: Matrix
     words: Matrix
     topics: Matrix
     trust: Matrix
-    odds: Matrix
+    log_odds: Matrix
 
     def context(self, features: Features) -> Matrix:
         """What a story's words and topics add to the score of the whole, and of each part."""
@@ -59,11 +64,11 @@ class Head:
     def scores(self, prior: Prior, embeddings: Matrix, context: Matrix) -> RawScores:
         similarities = prior.similarities(embeddings)
         logits = prior_logits(similarities)
-        scores = similarities + embeddings @ self.meanings + context
+        scores = similarities + embeddings @ self.embeddings + context
         rivals = _best_other(self.trust * scores + (1 - self.trust) * sigmoid(logits))
         squares = scores.clip(0, 1) ** 2
         signals = np.broadcast_arrays(
-            scores, squares, rivals, logits / 10, self.odds / 3, np.float32(1)
+            scores, squares, rivals, logits / 10, self.log_odds / 3, np.float32(1)
         )
         return RawScores(logits, np.stack(signals, axis=-1), self.trust)
 
@@ -94,7 +99,7 @@ class FastModel:
 
     def predict(self, texts: Sequence[str], cache: EmbeddingCache | None = None) -> Matrix:
         counts = count_words(texts)
-        quantised = self.encoder.embed_compactly(texts, cache)
+        quantised = self.encoder.embed_quantised(texts, cache)
         features = build_features(quantised, counts, self.vocabulary, self.topics)
         probabilities = self.head.probabilities(self.prior, self.calibration, features)
         # A text with no words says nothing, wherever the encoder happens to put it.

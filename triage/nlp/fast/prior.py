@@ -7,8 +7,8 @@ from math import exp
 import numpy as np
 
 from triage.nlp.encoders import unit
-from triage.nlp.fast.regression import fit_ridge, sigmoid
 from triage.nlp.interface import AreaSpec, Matrix, TrainingData
+from triage.nlp.regression import fit_ridge, sigmoid
 
 # More unlabelled texts than this would cost time and teach the prior nothing new.
 _MAX_UNLABELLED = 2000

@@ -19,9 +19,8 @@ from triage.nlp.evaluation.folds import assign_folds
 from triage.nlp.fast.features import Features, Topics, Vocabulary, build_features, count_words
 from triage.nlp.fast.model import FastModel, Head
 from triage.nlp.fast.prior import Prior, fit_prior, prior_logits
-from triage.nlp.fast.problem import Problem, Remedy
-from triage.nlp.fast.regression import fit_logistic, sigmoid
 from triage.nlp.interface import Matrix, Trained, TrainingData, Workspace
+from triage.nlp.regression import Debiaser, Problem, fit_logistic, sigmoid
 
 DEFAULTS = {
     "encoder": "sentence-transformers/all-mpnet-base-v2",
@@ -67,12 +66,12 @@ def train(
 ) -> Trained:
     chosen = _with_defaults(settings)
     _check(data)
-    debiaser = debiasing.remedy(chosen["debias"], data.members)
+    debiaser = debiasing.debiaser(chosen["debias"], data.members)
     encoder, seed = open_encoder(chosen["encoder"]), chosen["seed"]
     embed = partial(encoder.embed_whole, cache=workspace.cache, progress=workspace.progress)
     prior = fit_prior(data, embed, seed)
 
-    quantised = encoder.embed_compactly(data.texts, workspace.cache, workspace.progress)
+    quantised = encoder.embed_quantised(data.texts, workspace.cache, workspace.progress)
     counts = count_words(data.texts)
     vocabulary = Vocabulary.fit(counts)
     topics = Topics.fit(whole_texts(quantised, encoder.width), seed)
@@ -133,7 +132,7 @@ def _impute(prior: Prior, features: Features, targets: Matrix) -> TrainingRows:
     return TrainingRows(features, similarities, filled, weights, judged)
 
 
-def _fit_head(prior: Prior, problem: Problem, judged: NDArray[np.bool_], solve: Remedy) -> Head:
+def _fit_head(prior: Prior, problem: Problem, judged: NDArray[np.bool_], solve: Debiaser) -> Head:
     embeddings, words, topics = solve(problem)
     # Labels teach an area only as much as the scarcer of its yeses and noes allows.
     yeses, noes = (problem.yes * judged).sum(axis=0), problem.no.sum(axis=0)

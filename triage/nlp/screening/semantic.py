@@ -102,7 +102,7 @@ def vectors_file(encoder: Encoder, examples: Sequence[str]) -> Path:
 
 
 def embed_examples(encoder: Encoder, examples: Sequence[str]) -> Quantised:
-    return np.stack([rows[0] for rows in encoder.embed_compactly(examples)])
+    return np.stack([rows[0] for rows in encoder.embed_quantised(examples)])
 
 
 def _pieces(text: str) -> list[Span]:

@@ -10,7 +10,7 @@ from triage.core.errors import ModelError
 from triage.nlp import debiasing
 from triage.nlp.debiasing.adversarial import adversary
 from triage.nlp.debiasing.reweight import balance
-from triage.nlp.fast.problem import Problem
+from triage.nlp.regression import Problem
 
 each_method = pytest.mark.parametrize("method", debiasing.METHODS)
 SIGN = 3
@@ -46,13 +46,15 @@ def test_a_groups_sign_stops_counting_in_every_block_and_in_the_prior(method):
     problem, members = service()
     plain = head_start(problem, members, problem.solve())
     assert plain > 0.25
-    assert abs(head_start(problem, members, debiasing.remedy(method, members)(problem))) < plain / 3
+    assert (
+        abs(head_start(problem, members, debiasing.debiaser(method, members)(problem))) < plain / 3
+    )
 
 
 @each_method
 def test_a_true_difference_in_the_mix_of_areas_is_kept(method):
     problem, members = service(sign=0)
-    chosen = scores(problem, debiasing.remedy(method, members)(problem)).argmax(axis=1)
+    chosen = scores(problem, debiasing.debiaser(method, members)(problem)).argmax(axis=1)
     plain, truth = scores(problem, problem.solve()).argmax(axis=1), problem.yes.argmax(axis=1)
     assert (chosen == truth).mean() > (plain == truth).mean() - 0.03
     assert (chosen[members[:, 0]] == 0).mean() > 0.65
@@ -63,24 +65,24 @@ def test_small_and_repeated_groups_and_an_area_with_no_yes_do_no_harm(method):
     problem, members = service()
     problem = replace(problem, yes=problem.yes * np.float32([1, 1, 0]))
     small = np.arange(len(members))[:, None] < debiasing.FEWEST_TEXTS - 1
-    alone = debiasing.remedy(method, members)(problem)
-    beside = debiasing.remedy(method, np.hstack([small, members, ~small]))(problem)
+    alone = debiasing.debiaser(method, members)(problem)
+    beside = debiasing.debiaser(method, np.hstack([small, members, ~small]))(problem)
     assert all(map(np.array_equal, alone, beside))
-    twice = debiasing.remedy(method, np.hstack([members, members, ~members]))(problem)
+    twice = debiasing.debiaser(method, np.hstack([members, members, ~members]))(problem)
     assert all(np.isfinite(part).all() and part.dtype == "f4" for part in twice)
 
 
 @pytest.mark.parametrize("members", [None, np.zeros((50, 0), bool), np.eye(50, dtype=bool)])
 def test_no_usable_group_is_refused(members):
-    assert debiasing.remedy("none", members) is None
+    assert debiasing.debiaser("none", members) is None
     with pytest.raises(ModelError, match="at least 20 labelled texts"):
-        debiasing.remedy("reweight", members)
+        debiasing.debiaser("reweight", members)
 
 
 @pytest.mark.parametrize("method", ["comparison", ["reweight"], None])
 def test_an_unknown_method_is_refused(method):
     with pytest.raises(ModelError, match="must be one of none, reweight"):
-        debiasing.remedy(method, service()[1])
+        debiasing.debiaser(method, service()[1])
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -4,7 +4,7 @@ from scipy.optimize import minimize
 from scipy.sparse import random_array
 from sklearn.linear_model import Ridge
 
-from triage.nlp.fast.regression import fit_logistic, fit_ridge
+from triage.nlp.regression import fit_logistic, fit_ridge
 
 
 @pytest.mark.parametrize("seed", range(5))
