@@ -13,8 +13,8 @@ from scripts.checks.demo_stories import STORIES
 from scripts.checks.faults.load import MARK, Load, new_story
 from scripts.checks.faults.rig import Rig
 from triage.areas.models import Area
-from triage.desk.models import Review
-from triage.intake.models import Request
+from triage.desk.models import Case, Review
+from triage.intake.models import Request, Step
 from triage.jobs.models import Job, State
 from triage.learning.models import ModelVersion
 
@@ -27,13 +27,14 @@ class Check(NamedTuple):
 
 def unread() -> QuerySet[Request]:
     """Requests that lack a screening or a suggestion."""
-    unscreened = Q(case=None) | Q(case__screened_with=0) | Q(case__meaning_read=False)
-    return _in_need().filter(Q(suggestion=None) | unscreened)
+    done = Step.objects.filter(status=Step.Status.DONE).values("request")
+    screened = Q(pk__in=done.filter(stage="words")) & Q(pk__in=done.filter(stage="meaning"))
+    return _in_need().filter(Q(suggestion=None) | ~screened)
 
 
 def _in_need() -> QuerySet[Request]:
     """Those imported with labels are past cases, which never enter the queue."""
-    return Request.objects.exclude(status=Request.Status.LABELLED)
+    return Request.objects.exclude(case__state=Case.State.LABELLED)
 
 
 def check_active_model(load: Load) -> None:
