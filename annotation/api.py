@@ -12,7 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotation import leasing, submissions
+from annotation import line, submissions
 from annotation.serializers import AnnotationAnswer
 from annotation.views import EXPORTS, ExportForm, download
 from triage.accounts.models import Role
@@ -59,7 +59,7 @@ class Next(AnnotatorView):
     @extend_schema(request=None, responses={200: TextToAnnotate, 204: None})
     def post(self, request: Any) -> Response:
         """Your unfinished text, or a lease on a new one. 204 if none is waiting."""
-        shown = leasing.next_text(request.user)
+        shown = line.next_text(request.user)
         return _with_choices(shown) if shown else Response(status=204)
 
 

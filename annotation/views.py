@@ -18,7 +18,7 @@ from django.utils import timezone
 from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_POST
 
-from annotation import exports, leasing, line, rulings, submissions, summary
+from annotation import exports, line, rulings, submissions, summary
 from annotation.models import SUBMITTED, Annotation, Policy, Ruling, State, Text, list_choices
 from annotation.serializers import Outdated
 from annotation.tally import Rules
@@ -30,6 +30,7 @@ from triage.core.errors import Refused
 from triage.intake.models import Labels, Release, Scheme
 from triage.nlp.interface import GROUPINGS
 from triage.tables import FORMATS
+from triage.web.forms import form_page, posted, refusals
 from triage.web.responses import as_file
 
 EXPORTS = {
@@ -64,7 +65,7 @@ def start(request: SignedInRequest, pk: int | None = None) -> HttpResponse:
 @allow(Role.ANNOTATOR)
 @require_POST
 def next_text(request: SignedInRequest) -> HttpResponse:
-    return _reply(lambda: leasing.next_text(request.user) or {})
+    return _reply(lambda: line.next_text(request.user) or {})
 
 
 @allow(Role.ANNOTATOR)
@@ -159,7 +160,7 @@ def settings(request: SignedInRequest) -> HttpResponse:
         audit.record(request.user, audit.Action.CHANGED, "Changed the annotation settings")
         messages.success(request, "Saved. The numbers apply to texts already started, too.")
         return redirect("annotation:settings")
-    return render(request, "forms/page.html", {"title": "Annotation settings", "form": form})
+    return form_page(request, form, "Annotation settings")
 
 
 class RulingForm(forms.Form):
@@ -192,13 +193,10 @@ def dispute(request: SignedInRequest, pk: int) -> HttpResponse:
         rulings.withdraw(pk, request.user)
         messages.success(request, "The ruling is withdrawn, so the votes decide again.")
         return redirect("annotation:dispute", pk)
-    form = RulingForm(request.POST if request.method == "POST" else None)
+    form = RulingForm(posted(request))
     if form.is_valid():
-        try:
+        with refusals(form, "areas"):
             rulings.rule(pk, form.cleaned_data["areas"], request.user)
-        except Refused as error:
-            form.add_error("areas", str(error))
-        else:
             messages.success(request, f"Your ruling on {release.request.reference} is saved.")
             following = summary.disputed().order_by("-votes", "pk").first()
             if following:

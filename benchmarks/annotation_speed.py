@@ -94,8 +94,7 @@ def seed(people: int) -> list[str]:
     from annotation.tally import Rules, lock_tallies, recount
     from triage.accounts.models import User
     from triage.core.batches import batched
-    from triage.desk import cases
-    from triage.desk.models import Case, DeadlineRules
+    from triage.intake.models import Step
     from triage.jobs.models import Job
     from triage.learning.models import ModelVersion, Suggestion
 
@@ -111,8 +110,7 @@ def seed(people: int) -> list[str]:
     ids = list(Text.objects.order_by("pk").values_list("pk", flat=True))
     version = ModelVersion.objects.active() or ModelVersion.objects.create()
     with transaction.atomic():
-        cases.admit_all()
-        Case.objects.update(screened_with=DeadlineRules.load().revision, meaning_read=True)
+        Step.objects.update(status="done")
         roster = User.objects.bulk_create(
             User(email=f"v{n}@example.org", is_annotator=True) for n in range(ROSTER - people)
         )

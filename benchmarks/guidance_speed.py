@@ -23,13 +23,11 @@ def main() -> None:
 
     with Service() as service:
         service.open_in_this_process()
-        from triage.core.progress import silent
-        from triage.guidance import ranking, readings
+        from triage.guidance import readings
         from triage.guidance.models import Entry
         from triage.intake.models import Request
-        from triage.learning import suggestions
+        from triage.learning import serving
         from triage.learning.data import sample_stories
-        from triage.learning.serving import Classifier
 
         answers = cycle(sample_stories())
         Entry.objects.bulk_create(
@@ -39,9 +37,9 @@ def main() -> None:
         for post in posts:
             request = Request.objects.create(text=post["text"], source="file")
             started = time.perf_counter()
-            suggestions.score([request], Classifier())
+            serving.score([request])
             between = time.perf_counter()
-            ranking.rank(readings.ask_for(request), silent)
+            readings.rank([request])
             suggesting.append(between - started)
             ranking_too.append(time.perf_counter() - between)
     # The first request also pays for reading the library, once.

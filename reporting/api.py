@@ -10,8 +10,8 @@ from rest_framework.response import Response
 
 from reporting import reports, tables, tasks
 from reporting.tables import COLUMNS, REPORT, SINGLE, TRENDS, trend_tables
-from reporting.views.base import chosen_version
 from reporting.views.operations import Figures
+from reporting.views.reports import chosen_version
 from triage.accounts.models import Role
 
 _WORDS = {

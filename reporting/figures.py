@@ -23,8 +23,7 @@ from triage.nlp.evaluation.metrics import (
     wilson_estimate,
 )
 from triage.nlp.evaluation.tiers import TIERS, TierRules
-from triage.nlp.fairness.assessment import Assessment, GroupResult
-from triage.nlp.fairness.breakdown import Slice
+from triage.nlp.fairness.assessment import Assessment, GroupResult, Slice
 from triage.nlp.fairness.significance import MIN_GROUP, TESTED
 
 BANDS = 10

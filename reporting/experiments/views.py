@@ -9,10 +9,10 @@ from reporting.experiments.forms import ExperimentForm
 from reporting.experiments.models import Experiment, Status
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
-from triage.core.errors import Refused
 from triage.jobs.models import OPEN, Job, State
 from triage.jobs.running import in_foreground
 from triage.tables import FORMATS, csv_chunks
+from triage.web.forms import form_page, posted, refusals
 from triage.web.responses import as_file
 
 
@@ -31,19 +31,15 @@ def experiment_list(request: SignedInRequest) -> HttpResponse:
 
 @allow(Role.ADMIN)
 def new(request: SignedInRequest) -> HttpResponse:
-    form = ExperimentForm(request.POST if request.method == "POST" else None)
+    form = ExperimentForm(posted(request))
     if form.is_valid():
         experiment = form.unsaved(request.user)
-        try:
+        with refusals(form):
             dataset.check(experiment)
-        except Refused as error:
-            form.add_error(None, str(error))
-        else:
             experiment.save()
             tasks.start(experiment, request.user)
             return redirect(experiment)
-    context = {"form": form, "title": "New experiment", "submit": "Start the experiment"}
-    return render(request, "forms/page.html", context)
+    return form_page(request, form, "New experiment", submit="Start the experiment")
 
 
 @allow(Role.ADMIN)

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 from reporting import charts, debiasing, reports, tasks
 from reporting.models import Comparison
 from reporting.tables import Row
-from reporting.views.base import table_file
+from reporting.views.reports import table_file
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
 from triage.core.errors import Refused

@@ -16,7 +16,7 @@ from rest_framework.response import Response
 
 from reporting import operations, tasks
 from reporting.operations import TABLES
-from reporting.views.base import table_file
+from reporting.views.reports import table_file
 from triage.accounts import audit
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role

@@ -1,19 +1,20 @@
-"""The pages and downloads of a stored report, and the two things that an admin can change."""
+"""The report pages and their downloads."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, wraps
 from typing import Any
 
-from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from reporting import advice, charts, mistakes, tables, tasks
+from reporting import advice, blind_reviews, charts, mistakes, reports, tables, tasks
 from reporting.mistakes import MistakeFilter
+from reporting.models import Report
 from reporting.tables import COLUMNS, Row
-from reporting.views.base import Page, report_page, table_file
 from triage.accounts import audit
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
@@ -22,13 +23,90 @@ from triage.learning.forms import TierSettingsForm
 from triage.learning.models import ModelVersion, TierSettings
 from triage.nlp.evaluation.tiers import TIERS
 from triage.nlp.fairness.significance import BETTER, NO_GAP, TOO_FEW, WORSE
-from triage.web.responses import as_file, go_back
+from triage.tables import FORMATS
+from triage.web.forms import form_page, posted
+from triage.web.responses import as_file, done, go_back
 
+VERSIONS_OFFERED = 50
 VERSIONS_COMPARED = 6
-
 ERRORS_A_PAGE = 20
 # Far more than anyone reads, and few enough texts to send at once.
 MOST_ERRORS_SENT = 5000
+
+
+@dataclass
+class Page:
+    request: SignedInRequest
+    title: str
+    report: Report
+
+    @cached_property
+    def document(self) -> dict[str, Any]:
+        return tables.document(self.report)
+
+    def render(self, template: str, **context: Any) -> HttpResponse:
+        version, job = self.report.version, tasks.latest_job()
+        shared = {"report": self.document, "computed_at": self.report.computed_at}
+        shared["job"] = job if job and job.is_open else None
+        return _render(self.request, template, self.title, version, shared | context)
+
+
+def report_page(
+    title: str, *, needs_figures: bool = True
+) -> Callable[[Callable[..., HttpResponse]], Callable[..., HttpResponse]]:
+    """Make a view of a function of a `Page`. The version is the active one unless one is named."""
+
+    def decorate(show: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+        @allow(Role.ADMIN)
+        @wraps(show)
+        def view(request: SignedInRequest, pk: int | None = None, **more: Any) -> HttpResponse:
+            version = chosen_version(request.GET.get("version") if pk is None else str(pk))
+            report = version and reports.stored(version)
+            if version and not report:
+                job = tasks.awaited_job(request.user)
+                return _render(request, "waiting", title, version, {"job": job})
+            if not report or (needs_figures and not report.data["overall"][0]["requests"]):
+                return _render(request, "unmeasured", title, version, {"step": advice.first_step()})
+            return show(Page(request, title, report), **more)
+
+        return view
+
+    return decorate
+
+
+def chosen_version(number: str | None) -> ModelVersion | None:
+    if not number:
+        return ModelVersion.objects.active()
+    if not number.isdecimal() or len(number) > 18:
+        raise Http404
+    return get_object_or_404(ModelVersion.objects.trained(), pk=number)
+
+
+def table_file(name: str, format: str, columns: Sequence[str], rows: list[Row]) -> HttpResponse:
+    """A table to download, as CSV or JSON."""
+    if format == "json":
+        return as_file(f"{name}.json", JsonResponse(rows, safe=False))
+    if format == "csv":
+        return as_file(f"{name}.csv", HttpResponse(tables.as_csv(columns, rows), FORMATS["csv"]))
+    raise Http404
+
+
+def _render(
+    request: SignedInRequest,
+    template: str,
+    title: str,
+    version: ModelVersion | None,
+    context: dict[str, Any],
+) -> HttpResponse:
+    latest = ModelVersion.objects.trained().order_by("-active", "-pk")
+    shared = {
+        "title": title,
+        "version": version,
+        # Left uncalled: only the pages that show it work it out.
+        "live_accuracy": blind_reviews.live_accuracy,
+        "versions": latest.values("pk", "active")[:VERSIONS_OFFERED],
+    }
+    return render(request, f"reporting/{template}.html", shared | context)
 
 
 @report_page("How the model is doing")
@@ -127,20 +205,16 @@ def download(page: Page, table: str, format: str) -> HttpResponse:
 
 @allow(Role.ADMIN)
 def tier_settings(request: SignedInRequest) -> HttpResponse:
-    sent = request.POST if request.method == "POST" else None
-    form = TierSettingsForm(sent, instance=TierSettings.load())
+    form = TierSettingsForm(posted(request), instance=TierSettings.load())
     if form.is_valid():
         form.save()
         audit.record(request.user, audit.Action.CHANGED, "Tier settings")
-        messages.success(request, "Saved. Staff see the new tiers from now on.")
-        return redirect("reporting:tiers")
+        return done(request, "Saved. Staff see the new tiers from now on.", "reporting:tiers")
     intro = (
         "An area's tier depends on its F0.5, a score from 0 to 1 that counts a wrong suggestion "
         "more heavily than a missed one. Staff see Tier III and IV suggestions marked as weak."
     )
-    return render(
-        request, "forms/page.html", {"title": "Tier settings", "intro": intro, "form": form}
-    )
+    return form_page(request, form, "Tier settings", intro=intro)
 
 
 @allow(Role.ADMIN)

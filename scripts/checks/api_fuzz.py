@@ -132,11 +132,11 @@ def routes(patterns: Any, prefix: str = "/") -> Iterator[str]:
 
 def known_values(user: Any) -> dict[str, list[Any]]:
     """By name, values for which an address or a field has a fair chance of being accepted."""
-    from annotation import leasing
+    from annotation import line
     from triage.desk.actions import ACTIONS
     from triage.desk.models import Deadline
 
-    text = leasing.next_text(user)
+    text = line.next_text(user)
     deadline = Deadline.objects.filter(request__case__open=True).latest("pk")
     area = text and user.specialities.model.objects.first().name
     return {
@@ -242,7 +242,7 @@ def _send_fields(call: Caller, path: str, operations: Any) -> None:
 
 def schemathesis_settings(user: Any) -> str:
     """Has schemathesis use stored ids and names often, since invented ones stop at a 404."""
-    from annotation import leasing
+    from annotation import line
     from triage.areas.models import Area
     from triage.intake.models import Request
 
@@ -250,7 +250,7 @@ def schemathesis_settings(user: Any) -> str:
     known = {
         "requests|releases|consent|personal-data": list(latest),
         "matters": list(user.matters.live().values_list("pk", flat=True)),
-        "annotations": [(leasing.next_text(user) or {"id": 1})["id"]],
+        "annotations": [(line.next_text(user) or {"id": 1})["id"]],
     }
     names = list(Area.objects.values_list("name", flat=True))
     lines = [

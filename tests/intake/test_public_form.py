@@ -11,7 +11,7 @@ from triage.intake import public_form
 from triage.intake.models import Group, PublicForm, Request
 from triage.intake.public_form import Limit
 from triage.intake.views.public_form import CONFIRM
-from triage.service.demo.public import fill
+from triage.service.demo.filling import open_public_form
 
 STORY = "My ex took my car & says <he> will\nhurt me if I call anyone."
 ANSWERS = {"key": "one", "text": STORY, "phone": "0491 570 156", "safe_channels": ["text"]}
@@ -19,7 +19,7 @@ ANSWERS = {"key": "one", "text": STORY, "phone": "0491 570 156", "safe_channels"
 
 @pytest.fixture
 def visitor(db):
-    fill()
+    open_public_form()
     return Client(enforce_csrf_checks=True)
 
 
@@ -165,7 +165,7 @@ def test_staff_record_contact_details_too(intake, client_for):
 
 
 def test_on_a_phone_without_scripts_and_leaving_in_a_hurry(page_for, live_server, check_accessible):
-    fill()
+    open_public_form()
     elsewhere = f"{live_server.url}/health"
     PublicForm.objects.update(exit_url=elsewhere)
     phone = {"viewport": {"width": 390, "height": 800}}

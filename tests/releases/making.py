@@ -37,9 +37,9 @@ from triage.learning.serving import Classifier
 from triage.learning.training import train_now
 from triage.service import demo
 from triage.service.backup import back_up, rows
-from triage.service.demo import desk, public
+from triage.service.demo import desk, filling
 from triage.service.demo.sign_in import person
-from triage.service.privacy import erasing
+from triage.service.privacy import erasure
 from triage.service.privacy.models import Retention
 from triage.tables import jsonl_chunks
 
@@ -94,12 +94,12 @@ def _add_stories(admin):
     for n, (_, names) in list(stories.items())[:12]:
         reviews.decide(_request(f"R{n}"), admin, [*map(area, names)], 0, reviews.Shown())
     rulings.rule(_request("R0").pk, [area(desk.HOUSING)], admin)
-    erasing.erase(Request.objects.filter(reference="R49"), admin)
+    erasure.erase(Request.objects.filter(reference="R49"), admin)
 
 
 def _use_the_rest(admin):
     import_guidance(Path(demo.__file__).with_name("guidance.csv"))
-    public.fill()
+    filling.open_public_form()
     desk.fill()
     conflicts.clear(_request("DEMO-CONFLICT"), admin, [_request("DEMO-CLIENT")], "Someone else.")
     referrals.attach(_request("DEMO-BLIND"), admin, Entry.objects.first())

@@ -21,7 +21,7 @@ from triage.intake import release
 from triage.intake.models import Group, Labels, Request
 from triage.learning.models import ModelVersion
 from triage.service.backup import back_up, restore, rows
-from triage.service.privacy import erasing, ledger
+from triage.service.privacy import erasure, ledger
 
 ODD = 'Zoë said "no" \\ 100%s\r\n\u2028 😟'
 REQUESTS = "tables/intake_request.jsonl"
@@ -71,7 +71,7 @@ def rewrite(file, change):
 
 def test_everything_comes_back_and_no_id_is_used_twice(service, file, client_for, settings):
     gone = make_request("Erased before the backup.").pk
-    erasing.erase(Request.objects.filter(pk=gone), None)
+    erasure.erase(Request.objects.filter(pk=gone), None)
     session = client_for(make_user("intake")).session.session_key
     before = contents()
     back_up(file)
@@ -129,7 +129,7 @@ def test_later_erasures_and_withdrawals_are_applied_again(service, file, tmp_pat
         release.set_consent(changed_mind.pk, consent, None)
     back_up(file)
     release.set_consent(withdrew.pk, False, None)
-    erasing.erase(Request.objects.filter(pk=erased.pk), None)
+    erasure.erase(Request.objects.filter(pk=erased.pk), None)
     kept = ledger.path().rename(tmp_path / "old.jsonl")
     wipe()
     done = restore(file, [kept])
@@ -160,7 +160,7 @@ def test_a_data_migration_reaches_an_older_backups_rows(service, file, monkeypat
         apps.get_model("intake", "Request").objects.update(client_name="Migrated")
 
     gone = make_request("Erased before the backup.").pk
-    erasing.erase(Request.objects.filter(pk=gone), None)
+    erasure.erase(Request.objects.filter(pk=gone), None)
     back_up(file)
     wipe()
     add_migration(monkeypatch, *rebuild_requests(), migrations.RunPython(rename))

@@ -16,8 +16,8 @@ from triage.areas.forms import FIELDS, MAX_EXAMPLES, AreaForm
 from triage.areas.models import Area
 from triage.core.errors import Conflict, Refused
 from triage.tables import FORMATS
-from triage.web.forms import SmallTableForm
-from triage.web.responses import as_file
+from triage.web.forms import SmallTableForm, refusals
+from triage.web.responses import as_file, done
 
 PREVIEW_SECONDS = 3600
 
@@ -40,16 +40,12 @@ def edit(request: SignedInRequest, pk: int | None = None) -> HttpResponse:
     area = None if pk is None else get_object_or_404(Area, pk=pk)
     form = AreaForm(request.POST or None, initial=model_to_dict(area, FIELDS) if area else None)
     if form.is_valid():
-        try:
+        with refusals(form, "name"):
             if area:
                 taxonomy.change_area(area, form.cleaned_data, request.user)
             else:
                 area = taxonomy.add_area(form.cleaned_data, request.user)
-        except Refused as error:
-            form.add_error("name", str(error))
-        else:
-            messages.success(request, f"“{area}” is saved.")
-            return redirect("areas:list")
+            return done(request, f"“{area}” is saved.", "areas:list")
     context = {
         "form": form,
         "area": area,
@@ -117,8 +113,7 @@ def confirm(request: SignedInRequest) -> HttpResponse:
         messages.warning(request, str(error))
         return _preview(request, file)
     cache.delete(_preview_key(request))
-    messages.success(request, f"The file is loaded: {changes}.")
-    return redirect("areas:list")
+    return done(request, f"The file is loaded: {changes}.", "areas:list")
 
 
 def _preview_key(request: SignedInRequest) -> str:

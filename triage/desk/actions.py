@@ -8,7 +8,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from triage.accounts.models import User
-from triage.desk import cases, conflicts, findings, lawyers, matters, referrals
+from triage.desk import cases, conflicts, findings, matters, referrals
 from triage.desk.models import Outcome, Service
 from triage.desk.models.cases import MAX_NOTE_LENGTH
 from triage.guidance.models import Entry
@@ -123,7 +123,7 @@ class Offer(Action):
     """Offer a reviewed, released request to a lawyer. A likely conflict gets 409 until cleared."""
 
     lawyer = serializers.PrimaryKeyRelatedField(
-        queryset=lawyers.active(),
+        queryset=matters.active(),
         pk_field=serializers.IntegerField(),
         **_missing("Choose a lawyer."),
     )

@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404
 from triage.accounts import audit
 from triage.accounts.models import User
 from triage.areas.models import Area
-from triage.desk import conflicts, evidence, lawyers, names, referrals, related
+from triage.desk import conflicts, evidence, matters, names, referrals, related
 from triage.desk.conflicts import Match
 from triage.desk.models import Case, Deadline, Flag, Matter, Review, Service, Side
 from triage.desk.related import Duplicate, Similar
@@ -119,9 +119,9 @@ class Dossier:
         return self.release is not None and self.release.state == Release.State.RELEASED
 
     @cached_property
-    def lawyers(self) -> list[lawyers.Candidate]:
+    def lawyers(self) -> list[matters.Candidate]:
         handing_off = self.case.state == Case.State.HAND_OFF
-        return lawyers.recommend(self.request, self.areas) if handing_off else []
+        return matters.recommend(self.request, self.areas) if handing_off else []
 
     @cached_property
     def services(self) -> tuple[list[Service], list[Service]]:

@@ -1,24 +1,100 @@
-"""Offering a request to a lawyer, and what becomes of the offer.
+"""Offering a request to a lawyer: whom to ask, telling them, and what becomes of the offer.
 
 Every change locks the request's case, so an answer and a withdrawal cannot both succeed.
 """
 
+import smtplib
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
 from typing import Any
 
 from django.conf import settings
+from django.core import mail
+from django.core.mail.backends.base import BaseEmailBackend
+from django.db.models import Count, QuerySet
+from django.template.loader import render_to_string
+from django.urls import reverse
 from django.utils import timezone
 
 from triage.accounts.models import User
+from triage.areas.models import Area
 from triage.core.errors import Conflict, Refused
-from triage.desk import cases, conflicts, lawyers, names
+from triage.desk import cases, conflicts, names
 from triage.desk.models import Case, Event, Matter, Outcome
 from triage.intake import release
 from triage.intake.drafts import Draft
 from triage.intake.models import Release, Request
 
+# A notice holds a matter's number, and nothing about the person or their problem.
+SUBJECTS = {
+    Matter.State.OFFERED.value: "A matter is waiting for your answer",
+    Matter.State.WITHDRAWN.value: "A matter has been taken back",
+}
 State = Matter.State
 ANSWERS = ("accept", "decline", "finish")
 _LATE_CONFLICT = "A likely conflict of interest came up after the offer."
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """`specialities` are those among the request's areas. `declined` means this very request."""
+
+    id: int
+    name: str
+    firm: str
+    specialities: list[str]
+    spare: int
+    declined: bool
+
+
+def active() -> QuerySet[User]:
+    return User.objects.filter(is_lawyer=True, is_active=True)
+
+
+def recommend(request: Request, areas: Collection[Area]) -> list[Candidate]:
+    """Every lawyer with room: those who cover most of the areas first, then the least busy."""
+    load = dict(Matter.objects.live().values_list("lawyer").annotate(Count("pk")))
+    refusals = request.matters.filter(state=Matter.State.DECLINED)
+    declined = set(refusals.values_list("lawyer", flat=True))
+    names, covered = {area.pk: area.name for area in areas}, defaultdict(list)
+    links = Area.specialists.through.objects.filter(area__in=names)
+    for lawyer, area in links.values_list("user", "area"):
+        covered[lawyer].append(names[area])
+    found = [
+        Candidate(pk, name, firm, sorted(covered[pk]), capacity - load.get(pk, 0), pk in declined)
+        for pk, name, firm, capacity in active().values_list("pk", "name", "firm", "capacity")
+        if capacity > load.get(pk, 0)
+    ]
+    return sorted(found, key=lambda it: (it.declined, -len(it.specialities), -it.spare, it.name))
+
+
+def notices_owed() -> QuerySet[Matter]:
+    return Matter.objects.filter(to_tell=True).order_by("pk")
+
+
+def send_notices() -> None:
+    """A notice stays owed until the mail server has taken it, so a failure loses none."""
+    try:
+        with mail.get_connection() as connection:
+            for matter in notices_owed().select_related("lawyer"):
+                if matter.lawyer.is_active:
+                    _send(matter, connection)
+                notices_owed().filter(pk=matter.pk, state=matter.state).update(to_tell=False)
+    except OSError as error:
+        cause = error.strerror or type(error).__name__
+        raise Refused(f"The mail server failed ({cause}). It will be tried again.") from None
+
+
+def _send(matter: Matter, connection: BaseEmailBackend) -> None:
+    url = settings.PUBLIC_URL and settings.PUBLIC_URL + reverse("desk:matters")
+    body = render_to_string("desk/notice.txt", {"matter": matter, "url": url})
+    subject = f"{SUBJECTS[matter.state]} (matter {matter.pk})"
+    try:
+        mail.EmailMessage(subject, body, to=[matter.lawyer.email], connection=connection).send()
+    except (smtplib.SMTPRecipientsRefused, ValueError):
+        what = f"The e-mail to {matter.lawyer} was refused. Tell them another way"
+        Event.objects.create(request_id=matter.request_id, kind=Event.Kind.MAIL_REFUSED, what=what)
 
 
 def released_text(request_id: int) -> str | None:
@@ -54,7 +130,7 @@ def offer(request: Request, by: User, lawyer: User) -> Matter:
 
 def _check_room(lawyer: User) -> None:
     # The lock stops two requests from each taking the last place.
-    held = lawyers.active().select_for_update(no_key=True).filter(pk=lawyer.pk).first()
+    held = active().select_for_update(no_key=True).filter(pk=lawyer.pk).first()
     if held is None:
         raise Refused(f"{lawyer} is not a lawyer who can sign in.")
     if held.matters.live().count() >= held.capacity:

@@ -1,6 +1,6 @@
-"""Deciding a request's areas, and finding the next request to decide."""
+"""Reviewing a request's areas: the decision, the next to review, and the choices on offer."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import timedelta
 
@@ -11,14 +11,19 @@ from triage.accounts.models import AuditEvent, User
 from triage.areas.models import Area, check_together
 from triage.core.errors import Conflict
 from triage.desk import cases
+from triage.desk.evidence import Support
 from triage.desk.models import Case, Event, Review
 from triage.desk.models.cases import QUEUE_ORDER
 from triage.intake.models import Request
 from triage.learning.data import record_decision
 from triage.learning.models import Suggestion
+from triage.learning.trust import TrackRecord, track_records
 
 STILL_READING = timedelta(minutes=5)
 LOOK_AHEAD = 200
+# A few runners-up save a search when the model has missed an area.
+RUNNERS_UP = 3
+WORTH_A_LOOK = 0.1
 
 
 @dataclass(frozen=True)
@@ -105,3 +110,55 @@ def next_waiting(among: QuerySet[Case], user: User, after: int = 0) -> int | Non
         elif after:
             mine[pk] = event
     return min(pks, key=lambda pk: (pk in theirs, mine.get(pk, 0)), default=None)
+
+
+@dataclass(frozen=True)
+class Option:
+    area: Area
+    ticked: bool
+    probability: float | None = None
+    record: TrackRecord | None = None
+    support: Support | None = None
+
+
+@dataclass
+class Picker:
+    suggested: list[Option] = field(default_factory=list)
+    possible: list[Option] = field(default_factory=list)
+    added: list[Option] = field(default_factory=list)
+    themes: dict[str, list[Option]] = field(default_factory=dict)
+
+    @classmethod
+    def build(
+        cls,
+        areas: list[Area],
+        suggestion: Suggestion | None,
+        shown: Shown,
+        ticked: Collection[str],
+        support: Mapping[int, Support],
+    ) -> "Picker":
+        picker, rest = cls(), list(areas)
+        if suggestion:
+            records, scores = track_records(suggestion.version), suggestion.probabilities
+            for area in sorted(areas, key=lambda area: -scores.get(str(area.pk), 0)):
+                key = str(area.pk)
+                if key in shown.suggested:
+                    section = picker.suggested
+                elif scores.get(key, 0) >= WORTH_A_LOOK and len(picker.possible) < RUNNERS_UP:
+                    section = picker.possible
+                else:
+                    continue
+                record = records.get(area.pk, TrackRecord())
+                section.append(
+                    Option(area, key in ticked, scores[key], record, support.get(area.pk))
+                )
+                rest.remove(area)
+        for area in rest:
+            option = Option(area, str(area.pk) in ticked)
+            theme = area.theme or "Other areas"
+            (picker.added if option.ticked else picker.themes.setdefault(theme, [])).append(option)
+        return picker
+
+    @property
+    def unmeasured(self) -> bool:
+        return any(option.record and not option.record.tier for option in self.suggested)

@@ -1,5 +1,5 @@
 from triage.core.progress import Progress
-from triage.desk import lawyers, queue
+from triage.desk import matters, queue
 from triage.intake.stages import Trigger
 from triage.intake.triggers import fire, would_start
 from triage.jobs.models import Queue
@@ -20,7 +20,7 @@ def prefetch(progress: Progress) -> None:
     "desk.email_lawyers",
     "E-mail lawyers",
     Queue.BACKGROUND,
-    due=lambda: lawyers.notices_owed().exists(),
+    due=lambda: matters.notices_owed().exists(),
 )
 def email_lawyers(progress: Progress) -> None:
-    lawyers.send_notices()
+    matters.send_notices()

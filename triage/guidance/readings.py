@@ -47,12 +47,12 @@ def library_changed_at() -> datetime | None:
 
 
 def rank(requests: Sequence[Request]) -> None:
-    from triage.nlp.answers import library
+    from triage.nlp.answers.library import DEFAULT_ENCODER
     from triage.nlp.encoders import open_encoder
 
     if not (changed := library_changed_at()):
         return
-    name = settings.ENCODER or library.DEFAULT_ENCODER
+    name = settings.ENCODER or DEFAULT_ENCODER
     entry_ids, vectors = _library(name, changed)
     for request in requests:
         # The area model has usually read the story already.

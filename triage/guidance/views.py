@@ -3,11 +3,10 @@
 from typing import Any
 
 from django import forms
-from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
 from django.http import HttpResponse, StreamingHttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, render
 
 from triage.accounts import audit
 from triage.accounts.access import SignedInRequest, allow
@@ -16,8 +15,8 @@ from triage.guidance.library import COLUMNS, FULL, import_guidance
 from triage.guidance.models import MAX_ENTRIES, Entry
 from triage.intake.models import Request
 from triage.tables import FORMATS, csv_chunks
-from triage.web.forms import SmallTableForm
-from triage.web.responses import as_file
+from triage.web.forms import SmallTableForm, form_page, posted
+from triage.web.responses import as_file, done
 
 
 class EntryForm(forms.ModelForm):
@@ -73,14 +72,13 @@ def entry(request: SignedInRequest, pk: int) -> HttpResponse:
 @allow(Role.ADMIN)
 def edit(request: SignedInRequest, pk: int | None = None) -> HttpResponse:
     stored = None if pk is None else get_object_or_404(Entry, pk=pk)
-    form = EntryForm(request.POST if request.method == "POST" else None, instance=stored)
+    form = EntryForm(posted(request), instance=stored)
     if form.is_valid():
         saved = form.save()
         audit.record(request.user, audit.Action.CHANGED, f"Saved guidance entry {saved.pk}")
-        messages.success(request, "The guidance is saved.")
-        return redirect("guidance:library")
+        return done(request, "The guidance is saved.", "guidance:library")
     title = "Edit guidance" if stored else "Add guidance"
-    return render(request, "forms/page.html", {"title": title, "form": form})
+    return form_page(request, form, title)
 
 
 @allow(Role.ADMIN)
@@ -88,14 +86,12 @@ def upload(request: SignedInRequest) -> HttpResponse:
     form = SmallTableForm(request.POST or None, request.FILES or None)
     if form.is_valid():
         with form.on_disk() as (path, name):
-            messages.success(request, import_guidance(path, request.user, name))
-            return redirect("guidance:library")
+            return done(request, import_guidance(path, request.user, name), "guidance:library")
     intro = (
         "The file needs the columns question and answer, and may have explanation. "
         "A question that is already in the library takes the file's answer. Nothing is removed."
     )
-    context = {"title": "Import guidance", "intro": intro, "form": form, "submit": "Import"}
-    return render(request, "forms/page.html", context)
+    return form_page(request, form, "Import guidance", intro=intro, submit="Import")
 
 
 @allow(Role.ADMIN)

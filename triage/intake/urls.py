@@ -1,6 +1,6 @@
 from django.urls import path
 
-from triage.intake.views import groups, imports, public_form, release_editor, releases, staff_form
+from triage.intake.views import groups, imports, public_form, releases, staff_form
 
 app_name = "intake"
 urlpatterns = [
@@ -12,7 +12,7 @@ urlpatterns = [
     path("imports/<int:pk>/start/", imports.start, name="start-import"),
     path("imports/<int:pk>/discard/", imports.discard, name="discard-import"),
     path("releases/", releases.release_list, name="releases"),
-    path("releases/<int:pk>/", release_editor.check, name="release"),
+    path("releases/<int:pk>/", releases.check, name="release"),
     path("groups/", groups.group_list, name="groups"),
     path("groups/<int:pk>/", groups.group, name="group"),
 ]

@@ -88,17 +88,15 @@ def poll_queues(queues: Sequence[str]) -> None:
 
 
 def start_due(queues: Sequence[str]) -> None:
-    recently = timezone.now() - PAUSE_AFTER_FAILURE
+    recently = Q(ended_at__gt=timezone.now() - PAUSE_AFTER_FAILURE)
+    stopped = Job.objects.filter(recently, state__in=[State.FAILED, State.CANCELLED])
+    under_way = Job.objects.open().exclude(key="")
+    held_back = set(stopped.values_list("task", flat=True).union(under_way.values_list("task")))
     for task in TASKS.values():
-        if task.due is None or task.queue not in queues:
+        if task.due is None or task.queue not in queues or task.name in held_back:
             continue
-        stopped = Q(task=task.name, ended_at__gt=recently) & ~Q(state=State.DONE)
-        held_back = (
-            Job.objects.open().filter(key=task.name).exists()
-            or Job.objects.filter(stopped).exists()
-        )
         try:
-            if not held_back and task.due():
+            if task.due():
                 task.start_once()
         except OUTAGE:
             raise

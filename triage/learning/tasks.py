@@ -6,7 +6,7 @@ from triage.intake.stages import Trigger
 from triage.intake.triggers import fire
 from triage.jobs.models import OPEN, Queue
 from triage.jobs.registry import task
-from triage.learning import gate, suggestions, training
+from triage.learning import gate, serving, training
 from triage.learning.data import usable_decisions, usable_labels
 from triage.learning.models import ModelVersion, Retraining
 
@@ -14,12 +14,12 @@ from triage.learning.models import ModelVersion, Retraining
 def _rescoring_due() -> bool:
     """An admin decides when a trained version's suggestions go. A day-one model's go unasked."""
     replaced = ModelVersion.objects.filter(day_one=True, active=False)
-    return suggestions.outdated().filter(suggestion__version__in=replaced).exists()
+    return serving.outdated().filter(suggestion__version__in=replaced).exists()
 
 
 @task("learning.rescore", "Score waiting requests again", Queue.BACKGROUND, due=_rescoring_due)
 def rescore(progress: Progress) -> None:
-    fire(Trigger.MODEL_CHANGED, list(suggestions.outdated().values_list("pk", flat=True)))
+    fire(Trigger.MODEL_CHANGED, list(serving.outdated().values_list("pk", flat=True)))
 
 
 @task("learning.train", "Train a model", Queue.TRAINING)

@@ -13,11 +13,13 @@ from triage.accounts.models import Role
 from triage.areas.models import Area
 from triage.intake.backlog import Lane
 from triage.jobs.models import Job
-from triage.learning import gate, suggestions, summaries, tasks
+from triage.learning import gate, serving, summaries, tasks
 from triage.learning.data import usable_labels
 from triage.learning.forms import OverrideForm, RetrainingForm, TrainForm
 from triage.learning.models import ModelVersion, Retraining
 from triage.learning.trust import track_records
+from triage.web.forms import form_page, posted
+from triage.web.responses import done
 
 FIGURES = {
     "f1": "Micro-F1",
@@ -39,7 +41,7 @@ def versions(request: SignedInRequest) -> HttpResponse:
         "active": active,
         "summary": active and summaries.of_evaluation(active),
         "uncovered": active and Area.objects.current().exclude(pk__in=active.area_ids).count(),
-        "outdated": suggestions.outdated().count(),
+        "outdated": serving.outdated().count(),
         "rescoring": Job.objects.open().filter(task__in=scoring).order_by("pk").first(),
     }
     return render(request, "learning/versions.html", context)
@@ -48,11 +50,10 @@ def versions(request: SignedInRequest) -> HttpResponse:
 @allow(Role.ADMIN)
 def version(request: SignedInRequest, pk: int) -> HttpResponse:
     shown = get_object_or_404(ModelVersion.objects.select_related("job", "created_by"), pk=pk)
-    form = OverrideForm(request.POST if request.method == "POST" else None)
+    form = OverrideForm(posted(request))
     if shown.trained_at and form.is_valid():
         gate.override(shown, request.user, form.cleaned_data["reason"])
-        messages.success(request, f"{shown} is now active.")
-        return redirect("learning:versions")
+        return done(request, f"{shown} is now active.", "learning:versions")
     losses = shown.record.get("losses") or (shown.job.detail.get("losses") if shown.job else None)
     context = {
         "version": shown,
@@ -99,7 +100,7 @@ def compare(request: SignedInRequest) -> HttpResponse:
 
 @allow(Role.ADMIN)
 def train(request: SignedInRequest) -> HttpResponse:
-    form = TrainForm(request.POST if request.method == "POST" else None)
+    form = TrainForm(posted(request))
     if form.is_valid():
         asked = form.version()
         asked.created_by = request.user
@@ -122,18 +123,16 @@ def rescore(request: SignedInRequest) -> HttpResponse:
 
 @allow(Role.ADMIN)
 def retraining(request: SignedInRequest) -> HttpResponse:
-    posted = request.POST if request.method == "POST" else None
-    form = RetrainingForm(posted, instance=Retraining.load())
+    form = RetrainingForm(posted(request), instance=Retraining.load())
     if form.is_valid():
         form.save()
         audit.record(request.user, audit.Action.CHANGED, "Changed when to retrain")
-        messages.success(request, "Saved.")
-        return redirect("learning:retraining")
+        return done(request, "Saved.", "learning:retraining")
     intro = (
         "Retraining uses the active version's recipe, label set and settings. "
         f"New labels since the last run: {tasks.new_labels():,}."
     )
-    return render(request, "forms/page.html", {"title": "Retraining", "intro": intro, "form": form})
+    return form_page(request, form, "Retraining", intro=intro)
 
 
 def _figures(compared: list[ModelVersion]) -> list[tuple[str, list[Any]]]:

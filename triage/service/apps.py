@@ -1,10 +1,16 @@
-from django.apps import AppConfig
+from django.apps import AppConfig, apps
+from django.db.models.signals import post_migrate
 
 
 class ServiceConfig(AppConfig):
     name = "triage.service"
 
     def ready(self) -> None:
+        from triage.areas.models import add_default_areas
+        from triage.desk.time_limits import add_default_limits
+        from triage.intake.models.requests import add_default_groups
         from triage.service import pipeline
 
         pipeline.connect()
+        for add_defaults in add_default_areas, add_default_groups, add_default_limits:
+            post_migrate.connect(add_defaults, sender=apps.get_app_config("desk"))

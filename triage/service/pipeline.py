@@ -17,7 +17,7 @@ from triage.guidance import readings
 from triage.intake import backlog, proposals, signals
 from triage.intake.stages import Stage, Trigger
 from triage.jobs.models import Queue
-from triage.learning import embeddings, suggestions
+from triage.learning import embeddings, serving
 from triage.service.privacy import consent
 
 NEW = (Trigger.ARRIVED, Trigger.IMPORTED)
@@ -60,13 +60,13 @@ STAGES = [
     Stage(
         name="areas",
         title="Suggest areas",
-        run=suggestions.score,
+        run=serving.score,
         on=(*NEW, Trigger.REOPENED, Trigger.OPENED),
         again_on=(Trigger.MODEL_CHANGED,),
         only=LIVE & Q(case__reviewed_at=None),
         queue=Queue.SUGGESTIONS,
         batch=16_000,
-        warm_up=suggestions.warm_up,
+        warm_up=serving.warm_up,
     ),
     Stage(
         name="meaning",

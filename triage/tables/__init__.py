@@ -19,18 +19,3 @@ from triage.tables.writer import (
     table_chunks,
     write_table,
 )
-
-__all__ = [
-    "FORMATS",
-    "BadRows",
-    "Row",
-    "Table",
-    "csv_chunks",
-    "defused",
-    "fold",
-    "jsonl_chunks",
-    "read_table",
-    "table_chunks",
-    "write_table",
-    "yes_or_no",
-]

@@ -8,6 +8,8 @@ from typing import Any
 
 from django import forms
 from django.forms.renderers import TemplatesSetting
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import render
 
 from triage.core.errors import Refused
 from triage.web.middleware import MAX_FILE_BYTES
@@ -58,3 +60,22 @@ def first_error(form: forms.BaseForm) -> str:
     """Why a form that was filled from a row is invalid, naming the column."""
     column, errors = next(iter(form.errors.items()))
     return f"“{column}”: {errors[0]}"
+
+
+def posted(request: HttpRequest) -> QueryDict | None:
+    """What to bind a form to. An empty body is an answer too, since unticked boxes send nothing."""
+    return request.POST if request.method == "POST" else None
+
+
+def form_page(request: HttpRequest, form: forms.BaseForm, title: str, **more: str) -> HttpResponse:
+    """A page that is just a form. It may have an `intro`, and other words on its `submit`."""
+    return render(request, "forms/page.html", {"form": form, "title": title, **more})
+
+
+@contextmanager
+def refusals(form: forms.BaseForm, field: str | None = None) -> Iterator[None]:
+    """A refusal ends the block, and becomes an error on the form."""
+    try:
+        yield
+    except Refused as refusal:
+        form.add_error(field, str(refusal))

@@ -1,7 +1,8 @@
-"""Downloads, and redirects back to the page that a form came from."""
+"""Downloads, and the redirects that follow a form."""
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
@@ -20,3 +21,9 @@ def go_back(request: HttpRequest, otherwise: str) -> HttpResponse:
     target = request.POST.get("next", "")
     ours = target.startswith("/") and url_has_allowed_host_and_scheme(target, allowed_hosts=None)
     return redirect(target if ours else otherwise)
+
+
+def done(request: HttpRequest, message: str, to: Any, *arguments: Any) -> HttpResponse:
+    """Go on to a page that says what has just been done."""
+    messages.success(request, message)
+    return redirect(to, *arguments)

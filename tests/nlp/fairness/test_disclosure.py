@@ -3,8 +3,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from triage.nlp.fairness.assessment import assess, shown_groups
-from triage.nlp.fairness.breakdown import break_down
+from triage.nlp.fairness.assessment import assess, break_down, shown_groups
 from triage.nlp.fairness.disclosure import publishable
 
 

@@ -10,7 +10,7 @@ from triage.intake.importing import import_requests
 from triage.intake.models import Labels, Release, Request
 from triage.jobs.models import Job, State
 from triage.learning.models import Decision, Embedding, ModelVersion, Prediction
-from triage.service.privacy import checkpoints, ledger
+from triage.service.privacy import consent, ledger
 
 MADE = (Text, Labels, Entry, Mistake, Decision, Embedding, Prediction)
 
@@ -37,8 +37,8 @@ def test_withdrawing_deletes_what_was_made_and_marks_the_model(
 
 def test_consent_given_again_starts_afresh(intake, make_used):
     request = make_used(STORY)
-    for consent in False, True:
-        release.set_consent(request.pk, consent, intake)
+    for given in False, True:
+        release.set_consent(request.pk, given, intake)
     text = Text.objects.get()
     assert (text.usable, text.settled, text.votes) == (True, False, 0)
 
@@ -73,5 +73,5 @@ def test_checkpoints_that_name_it_go_once_their_run_has_stopped(intake, settings
     release.set_consent(request.pk, False, intake)
     assert {path.name for path in folder.parent.iterdir()} == {f"{running}-1", "901-1"}
     Job.objects.update(state=State.FAILED)
-    checkpoints.delete_spoiled()
+    consent.delete_spoiled()
     assert list(folder.parent.iterdir()) == [folder]

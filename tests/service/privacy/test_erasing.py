@@ -24,9 +24,9 @@ from triage.intake.arrival import receive
 from triage.intake.importing import import_requests
 from triage.intake.models import Request, Upload
 from triage.learning.models import ModelVersion
-from triage.service.privacy import erasing, ledger, retention, sweeping, tasks
+from triage.service.privacy import erasure, ledger, retention, tasks
 from triage.service.privacy.models import Retention, Sweep
-from triage.service.privacy.tables import dependants
+from triage.service.privacy.personal_data import dependants
 
 SECRET = "Zygomorph hid my passport in the quokkashed."
 WORDS = (b"zygomorph", b"quokkash", b"wombatson", b"0491 570 156")
@@ -96,12 +96,12 @@ def test_a_long_read_leaves_the_sweep_to_a_worker(transactional_db, run_jobs):
     make_request(SECRET)
     with closing(sqlite3.connect(connection.settings_dict["NAME"])) as reader:
         reader.execute("BEGIN").execute("SELECT count(*) FROM intake_request").fetchall()
-        erased = erasing.erase(Request.objects.all(), None, hurry=True)
+        erased = erasure.erase(Request.objects.all(), None, hurry=True)
         assert (erased.requests, erased.swept, tasks.sweep.due()) == (1, False, True)
     tasks.sweep.start()
     run_jobs(tasks.sweep)
     assert not Sweep.objects.exists()
-    assert sweeping.sweep()
+    assert erasure.sweep()
 
 
 def test_the_api_exports_and_erases_one_request_only(transactional_db, intake, api_for, make_used):
@@ -130,7 +130,7 @@ def test_the_api_exports_and_erases_one_request_only(transactional_db, intake, a
 def test_importing_the_file_again_leaves_it_out_and_says_so(db, tmp_path, rows):
     (file := tmp_path / "past.csv").write_text(rows)
     import_requests(file)
-    erasing.erase(Request.objects.filter(text=SECRET), None)
+    erasure.erase(Request.objects.filter(text=SECRET), None)
     assert "Erased here before, and left out: 1." in str(import_requests(file).sentences())
     assert Request.objects.get().text == STORY
 
@@ -172,7 +172,7 @@ def test_only_requests_that_the_desk_has_finished_with_expire(db):
 def test_a_line_cut_short_by_a_crash_spoils_no_other(db):
     ledger.path().write_text('{"kind": "era')
     make_request()
-    erasing.erase(Request.objects.all(), None)
+    erasure.erase(Request.objects.all(), None)
     assert len(ledger.on_file()) == 1
     assert ledger.on_file() == ledger.stored()
 

@@ -11,6 +11,7 @@ from triage.accounts import audit, people
 from triage.accounts.access import SignedInRequest, signed_in
 from triage.accounts.forms import ProfileForm, TokenForm
 from triage.accounts.models import Token, User
+from triage.web.responses import done
 
 MAX_TOKENS = 50
 
@@ -26,8 +27,7 @@ def profile(request: SignedInRequest) -> HttpResponse:
     if form.is_valid():
         specialities = form.cleaned_data["specialities"]
         people.save_details(form.instance, form.changed_data, specialities, by=request.user)
-        messages.success(request, "Your profile is saved.")
-        return redirect("accounts:account")
+        return done(request, "Your profile is saved.", "accounts:account")
     return render(request, "accounts/profile.html", {"form": form})
 
 
@@ -64,5 +64,4 @@ def revoke_token(request: SignedInRequest, pk: int) -> HttpResponse:
     token = get_object_or_404(request.user.tokens, pk=pk)
     token.delete()
     audit.record(request.user, audit.Action.CHANGED, "API token revoked", about=request.user)
-    messages.success(request, f"“{token.name}” is revoked.")
-    return redirect("accounts:tokens")
+    return done(request, f"“{token.name}” is revoked.", "accounts:tokens")

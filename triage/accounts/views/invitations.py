@@ -23,6 +23,7 @@ from triage.accounts.models import Role, User
 from triage.accounts.people import add_people
 from triage.core.errors import Conflict, Refused
 from triage.tables import csv_chunks
+from triage.web.forms import form_page, refusals
 
 
 @allow(Role.ADMIN)
@@ -30,16 +31,12 @@ def invite(request: SignedInRequest) -> HttpResponse:
     form = InviteForm(request.POST or None)
     if form.is_valid():
         form.instance.set_roles(form.cleaned_data["roles"])
-        try:
+        with refusals(form, "email"):
             with transaction.atomic():
                 add_people([form.instance], request.user)
                 [invitation] = issue_links([form.instance], request.user)
-        except Refused as error:
-            form.add_error("email", str(error))
-        else:
             return _show_link(request, invitation)
-    context = {"form": form, "title": "Invite a person", "submit": "Make their link"}
-    return render(request, "forms/page.html", context)
+    return form_page(request, form, "Invite a person", submit="Make their link")
 
 
 @allow(Role.ADMIN)

@@ -17,6 +17,7 @@ from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.forms import PeopleFilter, PersonForm, PolicyForm
 from triage.accounts.models import AuditEvent, Role, SignInPolicy, User
 from triage.core.errors import Refused
+from triage.web.forms import posted, refusals
 
 
 @allow(Role.ADMIN)
@@ -54,14 +55,11 @@ def person(request: SignedInRequest, pk: int) -> HttpResponse:
     # The form writes into its instance even when it is invalid, so it gets one of its own.
     form = PersonForm(request.POST or None, instance=User.objects.get(pk=pk))
     if form.is_valid():
-        try:
+        with refusals(form, "roles"):
             with transaction.atomic():
                 people.change_roles(form.instance, form.cleaned_data["roles"], request.user)
                 specialities = form.cleaned_data["specialities"]
                 people.save_details(form.instance, form.changed_data, specialities, request.user)
-        except Refused as error:
-            form.add_error("roles", str(error))
-        else:
             messages.success(request, f"{form.instance} is saved.")
             return _onward(request, "accounts:people")
     history = AuditEvent.objects.filter(about=stored).select_related("user").order_by("-pk")[:10]
@@ -99,10 +97,7 @@ reset_second_factor = _action(
 
 @allow(Role.ADMIN)
 def policy(request: SignedInRequest) -> HttpResponse:
-    # An unticked box sends nothing, so an empty body is an answer too.
-    form = PolicyForm(
-        request.POST if request.method == "POST" else None, instance=SignInPolicy.load()
-    )
+    form = PolicyForm(posted(request), instance=SignInPolicy.load())
     required = form.is_valid() and form.instance.second_factor_required
     if required and not request.user.has_second_factor:
         # Going first shows that an admin will still be able to get in.

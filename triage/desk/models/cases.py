@@ -1,4 +1,4 @@
-"""Where each request stands, and how it got there."""
+"""Where each request stands, how it got there, and the lawyers and services that it can go to."""
 
 from datetime import datetime
 
@@ -7,12 +7,77 @@ from django.db.models import Q
 from django.utils import timezone
 
 from triage.accounts.models import User
+from triage.areas.models import Area
 from triage.core.errors import Conflict
-from triage.desk.models.handoff import Service
 from triage.intake.models import Request
 
+LIVE = ("offered", "accepted")
 MAX_NOTE_LENGTH = 5000
 QUEUE_ORDER = ("rank", "due", "received_at", "request_id")
+
+
+class MatterQuerySet(models.QuerySet["Matter"]):
+    def live(self) -> "MatterQuerySet":
+        """Those that count against a lawyer's capacity, and that the lawyer may open."""
+        return self.filter(state__in=LIVE)
+
+
+class Matter(models.Model):
+    """A request as offered to one lawyer, who knows it by this row's number."""
+
+    class State(models.TextChoices):
+        OFFERED = "offered"
+        ACCEPTED = "accepted"
+        DECLINED = "declined"
+        WITHDRAWN = "withdrawn"
+        FINISHED = "finished"
+
+    request = models.ForeignKey(Request, models.CASCADE, related_name="matters")
+    lawyer = models.ForeignKey(User, models.PROTECT, related_name="matters")
+    state = models.CharField(max_length=10, choices=State, default=State.OFFERED)
+    offered_at = models.DateTimeField(default=timezone.now)
+    changed_at = models.DateTimeField(default=timezone.now)
+    to_tell = models.BooleanField(default=False, help_text="An e-mail about its state is owed.")
+
+    objects = MatterQuerySet.as_manager()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["state", "lawyer"], name="matter_load"),
+            models.Index(fields=["id"], condition=Q(to_tell=True), name="matter_to_tell"),
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["request"], condition=Q(state__in=LIVE), name="one_lawyer_at_a_time"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Matter {self.pk}"
+
+    @property
+    def is_live(self) -> bool:
+        return self.state in LIVE
+
+
+class Service(models.Model):
+    """Somewhere to refer people. It is retired and never deleted, so old referrals still read."""
+
+    name = models.CharField(max_length=200, unique=True)
+    contact = models.CharField(
+        "how to reach it", max_length=300, help_text="A phone number, address or website."
+    )
+    description = models.TextField("whom it helps", max_length=1000, blank=True)
+    areas = models.ManyToManyField(
+        Area, blank=True, related_name="+", help_text="It is listed first for requests in these."
+    )
+    retired = models.BooleanField("no longer takes referrals", default=False)
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class Outcome(models.TextChoices):

@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.html import escape, format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
-from triage.desk.lawyers import Candidate
+from triage.desk.matters import Candidate
 from triage.desk.models import Flag
 
 register = Library()

@@ -1,6 +1,5 @@
 """Admins' pages for the time limits and the services that people are referred to."""
 
-from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
@@ -9,19 +8,20 @@ from triage.accounts.models import Role
 from triage.desk import referrals, time_limits
 from triage.desk.forms import DeadlineRulesForm, ServiceForm, TimeLimitForm
 from triage.desk.models import DeadlineRules, Service, TimeLimit
+from triage.web.forms import form_page, posted
+from triage.web.responses import done
 
 READ_AGAIN = "Open requests will be read again. What staff have confirmed or dismissed stays."
 
 
 @allow(Role.ADMIN)
 def limits(request: SignedInRequest) -> HttpResponse:
-    posted = request.POST if request.method == "POST" else None
-    form = DeadlineRulesForm(posted, instance=DeadlineRules.load())
+    form = DeadlineRulesForm(posted(request), instance=DeadlineRules.load())
     if form.is_valid():
         if form.has_changed():
             order = "day first" if form.cleaned_data["day_first"] else "month first"
             time_limits.changed(request.user, f"Dates are read {order}", **form.cleaned_data)
-            messages.success(request, f"Dates are read {order}. {READ_AGAIN}")
+            return done(request, f"Dates are read {order}. {READ_AGAIN}", "desk:limits")
         return redirect("desk:limits")
     return render(request, "desk/limits.html", {"form": form, "limits": TimeLimit.objects.all()})
 
@@ -37,8 +37,7 @@ def limit(request: SignedInRequest, pk: int | None = None) -> HttpResponse:
     else:
         title = "Change a time limit" if stored else "Add a time limit"
         return render(request, "desk/limit.html", {"form": form, "title": title})
-    messages.success(request, f"The time limits are changed. {READ_AGAIN}")
-    return redirect("desk:limits")
+    return done(request, f"The time limits are changed. {READ_AGAIN}", "desk:limits")
 
 
 @allow(Role.ADMIN)
@@ -53,7 +52,6 @@ def service(request: SignedInRequest, pk: int | None = None) -> HttpResponse:
     form = ServiceForm(request.POST or None, instance=stored)
     if form.is_valid():
         referrals.save_service(form.save, request.user)
-        messages.success(request, f"{form.instance} is saved.")
-        return redirect("desk:services")
+        return done(request, f"{form.instance} is saved.", "desk:services")
     title = "Change a service" if stored else "Add a service"
-    return render(request, "forms/page.html", {"form": form, "title": title})
+    return form_page(request, form, title)

@@ -10,6 +10,7 @@ from triage.core.errors import Refused
 from triage.desk import briefs, matters
 from triage.desk.forms import AnswerForm
 from triage.desk.models import Matter
+from triage.web.forms import posted
 
 DONE = {
     "accept": "Thank you. The matter is yours, and their contact details are below.",
@@ -31,7 +32,7 @@ def matter_list(request: SignedInRequest) -> HttpResponse:
 @allow(Role.LAWYER)
 def matter(request: SignedInRequest, pk: int) -> HttpResponse:
     own = get_object_or_404(request.user.matters, pk=pk)
-    form = AnswerForm(request.POST if request.method == "POST" else None)
+    form = AnswerForm(posted(request))
     if form.is_valid():
         if (answer := request.POST.get("answer", "")) not in DONE:
             raise Http404

@@ -16,19 +16,19 @@ from triage.areas.models import Area
 from triage.core.errors import Conflict, Refused
 from triage.desk import actions, dossier, reviews
 from triage.desk.forms import ReviewForm
-from triage.desk.picker import Picker
-from triage.desk.reviews import Shown
+from triage.desk.reviews import Picker, Shown
 from triage.desk.views.queue import filters, next_request
 from triage.guidance.models import Entry
 from triage.intake.models import Request
 from triage.jobs.models import Queue, Worker
 from triage.nlp import deadlines, screening
+from triage.web.forms import posted
 
 
 @allow(Role.INTAKE)
 def review(request: SignedInRequest, pk: int) -> HttpResponse:
     subject = dossier.fetch(pk=pk)
-    form = ReviewForm(request.POST if request.method == "POST" else None, subject)
+    form = ReviewForm(posted(request), subject)
     status = 200
     if form.is_valid():
         answers = form.cleaned_data

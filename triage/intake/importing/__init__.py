@@ -15,9 +15,8 @@ from triage.core.errors import Conflict
 from triage.core.progress import Progress, silent
 from triage.core.spool import Spool
 from triage.intake.arrival import admit
-from triage.intake.importing.plan import Plan
+from triage.intake.importing.plan import Plan, Summary
 from triage.intake.importing.rows import Record
-from triage.intake.importing.summary import Summary
 from triage.intake.models import Group, Labels, Release, Request, Scheme, new_reference
 from triage.intake.signals import labels_imported, usability_changed
 from triage.intake.stages import Trigger

@@ -13,19 +13,3 @@ from triage.intake.models.requests import (
 )
 from triage.intake.models.steps import Step
 from triage.intake.models.uploads import Upload
-
-__all__ = [
-    "MAX_STORY_LENGTH",
-    "Contact",
-    "Group",
-    "Labels",
-    "PublicForm",
-    "Release",
-    "Removal",
-    "Request",
-    "Scheme",
-    "Step",
-    "Upload",
-    "new_reference",
-    "reference_from",
-]

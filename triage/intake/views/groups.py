@@ -9,6 +9,7 @@ from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
 from triage.intake.models import Group
 from triage.tables import fold
+from triage.web.forms import form_page, posted
 
 TAKEN = "There is already a group with this name."
 
@@ -37,7 +38,7 @@ class GroupForm(NewGroupForm):
 
 @allow(Role.ADMIN)
 def group_list(request: SignedInRequest) -> HttpResponse:
-    form = NewGroupForm(request.POST if request.method == "POST" else None)
+    form = NewGroupForm(posted(request))
     if _saved(request, form, audit.Action.CREATED, "Added a group"):
         return redirect("intake:groups")
     groups = Group.objects.order_by("retired", "pk")
@@ -47,15 +48,12 @@ def group_list(request: SignedInRequest) -> HttpResponse:
 @allow(Role.ADMIN)
 def group(request: SignedInRequest, pk: int) -> HttpResponse:
     edited = get_object_or_404(Group, pk=pk)
-    form = GroupForm(request.POST if request.method == "POST" else None, instance=edited)
+    form = GroupForm(posted(request), instance=edited)
     if _saved(request, form, audit.Action.CHANGED, "Changed a group"):
         return redirect("intake:groups")
-    context = {
-        "title": "Change a group",
-        "intro": "A new name applies to every request in this group.",
-        "form": form,
-    }
-    return render(request, "forms/page.html", context)
+    return form_page(
+        request, form, "Change a group", intro="A new name applies to every request in this group."
+    )
 
 
 def _saved(request: SignedInRequest, form: NewGroupForm, action: str, detail: str) -> bool:

@@ -8,11 +8,12 @@ from django.views.decorators.http import require_POST
 from triage.accounts import audit
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
-from triage.core.errors import Refused
 from triage.intake import tasks, uploads
 from triage.intake.models import Upload
 from triage.jobs.models import Job
+from triage.web.forms import refusals
 from triage.web.middleware import takes_files_up_to
+from triage.web.responses import done
 
 
 class UploadForm(forms.Form):
@@ -32,12 +33,10 @@ class UploadForm(forms.Form):
 def import_list(request: SignedInRequest) -> HttpResponse:
     form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
     if form.is_valid():
-        try:
+        with refusals(form, "file"):
             return redirect(
                 "intake:import", uploads.accept(by=request.user, **form.cleaned_data).pk
             )
-        except Refused as error:
-            form.add_error("file", str(error))
     recent = Upload.objects.filter(created_by=request.user).select_related("job").defer("preview")
     context = {"form": form, "uploads": recent.order_by("-pk")[:10]}
     return render(request, "intake/imports.html", context)
@@ -72,8 +71,7 @@ def discard(request: SignedInRequest, pk: int) -> HttpResponse:
     upload = _own(request, pk)
     Job.objects.filter(pk=upload.job_id or 0).cancel()
     uploads.discard(upload)
-    messages.success(request, "The file has been deleted.")
-    return redirect("intake:imports")
+    return done(request, "The file has been deleted.", "intake:imports")
 
 
 def _own(request: SignedInRequest, pk: int, lock: bool = False) -> Upload:

@@ -26,6 +26,7 @@ from triage.core.errors import Conflict
 from triage.intake.arrival import receive
 from triage.intake.models import PublicForm, Request
 from triage.intake.public_form import AskForm, Receipt, within_limit
+from triage.web.forms import posted
 
 logger = logging.getLogger(__name__)
 
@@ -158,7 +159,7 @@ class SettingsForm(forms.ModelForm):
 def edit_settings(request: SignedInRequest) -> HttpResponse:
     service = PublicForm.load()
     was_open = service.is_open
-    form = SettingsForm(request.POST if request.method == "POST" else None, instance=service)
+    form = SettingsForm(posted(request), instance=service)
     if form.is_valid():
         form.save()
         state = "open" if service.is_open else "closed"

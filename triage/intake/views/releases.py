@@ -1,15 +1,36 @@
+"""The list of texts to release, and the editor in which staff check one.
+
+The work in progress travels in the form, and is stored only when they save or release it. So
+annotators never see a correction half made.
+"""
+
+import json
+from collections import Counter
+from typing import Any
+
 from django import forms
+from django.contrib import messages
+from django.core.exceptions import BadRequest
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
-from django.http import HttpResponse
-from django.shortcuts import render
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect, render
 
+from triage.accounts import audit
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
-from triage.intake.models import Request
+from triage.core.errors import Conflict, Refused
+from triage.intake import release
+from triage.intake.drafts import Draft
+from triage.intake.models import MAX_STORY_LENGTH, Release, Request
 from triage.intake.release import listed, next_to_check
+from triage.nlp.redaction.spans import KINDS, Span, placeholders
+from triage.web.responses import done
 
 PAGE_SIZE = 50
+MAX_WORDS_LENGTH = 500
+# Each has a field in the form, and Django accepts 1,000 fields.
+MAX_LISTED = 900
 
 
 class FilterForm(forms.Form):
@@ -58,3 +79,117 @@ def release_list(request: SignedInRequest) -> HttpResponse:
         "next": next_to_check(),
     }
     return render(request, "intake/releases.html", context)
+
+
+@allow(Role.INTAKE)
+def check(request: SignedInRequest, pk: int) -> HttpResponse:
+    story = get_object_or_404(Request, pk=pk)
+    if request.method != "POST":
+        row = Release.objects.filter(pk=pk).first()
+        return _page(request, story, Draft.of(story, row), row.revision if row else 0)
+    draft, revision = _posted(story, request.POST)
+    if (action := request.POST.get("action")) in ("consent", "withdraw"):
+        story.consent = action == "consent"
+        release.set_consent(pk, story.consent, request.user)
+    elif action == "pull_back":
+        release.pull_back(pk, request.user)
+        messages.success(request, "Pulled back. Annotators and training no longer get this text.")
+        return redirect("intake:release", pk)
+    try:
+        draft = _changed(draft, request.POST)
+        words = request.POST.get("words", "").strip()
+        if words and action == "replace":
+            draft = _hide(draft, words, request.POST.get("kind", ""))
+        elif words and action == "release":
+            raise Refused("You chose words but did not replace them. Do so, or empty the box.")
+        elif action in ("save", "release"):
+            return _store(request, story, draft, revision, action == "release")
+    except Refused as error:
+        return _page(request, story, draft, revision, error)
+    return _page(request, story, draft, revision)
+
+
+def _posted(story: Request, data: QueryDict) -> tuple[Draft, int]:
+    try:
+        state = json.loads(data.get("draft", ""))
+        spans = sorted(Span(int(start), int(end), kind) for start, end, kind in state["spans"])
+        placeholders(story.text, spans)
+        return Draft(story.text, spans, state["text"].encode().decode()), int(state["revision"])
+    except (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError):
+        raise BadRequest from None
+
+
+def _changed(draft: Draft, data: QueryDict) -> Draft:
+    """The draft after what was done in the list of replacements and the text box."""
+    listed = list(_replacements(draft))
+    kinds = {key: data.get(f"kind-{number}", "") for number, key in enumerate(listed)}
+    kinds = {key: kind for key, kind in kinds.items() if kind in KINDS}
+    typed = data.get("text", draft.text)
+    if len(typed) > 10 * MAX_STORY_LENGTH:
+        raise Refused(f"The text is too long. The limit is {MAX_STORY_LENGTH:,} characters.")
+    draft = draft.reworded(typed).with_kinds(kinds)
+    for number, key in enumerate(listed):
+        if data.get("put_back") == str(number):
+            draft = draft.put_back(key[0], kinds.get(key, key[1]))
+    return draft
+
+
+def _hide(draft: Draft, words: str, kind: str) -> Draft:
+    if len(words) > MAX_WORDS_LENGTH:
+        raise Refused(f"Choose at most {MAX_WORDS_LENGTH} characters, or edit the text instead.")
+    if kind not in KINDS:
+        raise Refused("Choose what kind of detail those words are.")
+    return draft.hide(words, kind)
+
+
+def _store(
+    request: SignedInRequest, story: Request, draft: Draft, revision: int, releasing: bool
+) -> HttpResponse:
+    release.save(story, draft, revision=revision, by=request.user, release=releasing)
+    if not releasing:
+        return done(request, "Your changes have been saved.", "intake:release", story.pk)
+    unused = "" if story.consent else " Without consent it is not annotated or trained on."
+    messages.success(request, f"{story.reference} has been released.{unused}")
+    following = next_to_check(story)
+    return redirect("intake:release", following) if following else redirect("intake:releases")
+
+
+def _replacements(draft: Draft) -> dict[tuple[str, str], dict[str, Any]]:
+    """The replacements on show, once for each spelling and kind."""
+    pieces = [piece for piece in draft.pieces if piece.kind in KINDS]
+    names = {(piece.was, piece.kind): piece.now for piece in pieces}
+    counts = Counter((piece.was, piece.kind) for piece in pieces)
+    return {
+        key: {"words": key[0], "kind": key[1], "placeholder": name, "count": counts[key]}
+        for key, name in list(names.items())[:MAX_LISTED]
+    }
+
+
+def _page(
+    request: SignedInRequest,
+    story: Request,
+    draft: Draft,
+    revision: int,
+    error: Refused | None = None,
+) -> HttpResponse:
+    row = Release.objects.filter(pk=story.pk).first()
+    audit.record(request.user, audit.Action.VIEWED, "Viewed to de-identify", [story.pk])
+    conflict = isinstance(error, Conflict)
+    replaced = request.POST.get("action") == "replace" and not error
+    context = {
+        "story": story,
+        "release": row,
+        "draft": draft,
+        "state": json.dumps(
+            {"revision": revision, "spans": draft.stored_spans, "text": draft.text}
+        ),
+        "replacements": _replacements(draft).values(),
+        "kinds": KINDS,
+        "kind": request.POST.get("kind", KINDS[0]),
+        "words": "" if replaced else request.POST.get("words", ""),
+        "unsaved": request.method == "POST" and draft != Draft.of(story, row),
+        "error": error,
+        "conflict": conflict,
+        "next": next_to_check(story),
+    }
+    return render(request, "intake/release.html", context, status=409 if conflict else 200)

@@ -1,7 +1,7 @@
 from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
@@ -9,6 +9,7 @@ from triage.core.errors import Conflict
 from triage.intake.arrival import receive
 from triage.intake.forms import ContactForm, StoryField
 from triage.intake.models import MAX_STORY_LENGTH, Group, Request, new_reference
+from triage.web.forms import form_page
 
 
 class RequestForm(ContactForm):
@@ -72,5 +73,4 @@ def add(request: SignedInRequest) -> HttpResponse:
         else:
             messages.success(request, f"Request {added.reference} has been added.")
             return redirect("desk:review", added.pk)
-    context = {"title": "Add a request", "form": form, "submit": "Add request"}
-    return render(request, "forms/page.html", context)
+    return form_page(request, form, "Add a request", submit="Add request")

@@ -25,7 +25,7 @@ from triage.intake import digests, release
 from triage.intake.models import Removal, Request, Upload
 from triage.service.backup import archive, files, rows
 from triage.service.backup.archive import Manifest
-from triage.service.privacy import erasing, ledger, sweeping
+from triage.service.privacy import erasure, ledger
 
 
 def back_up(path: Path, progress: Progress = silent) -> Manifest:
@@ -117,7 +117,7 @@ def restore(path: Path, records: Iterable[Path] = (), progress: Progress = silen
         raise Refused(f"Nothing was restored: {cause}.") from None
     for name in set(replaced) - set(files.names()):
         default_storage.delete(name)
-    sweeping.sweep()
+    erasure.sweep()
     return restored
 
 
@@ -141,7 +141,7 @@ def _repeat_erasures(known: set[ledger.Line]) -> tuple[int, int]:
     """Erase and withdraw again whatever the backup predates. Returns how many of each."""
     to_erase, to_withdraw = _still_to_remove(known - ledger.stored())
     for batch in batched(to_erase):
-        erasing.delete(batch, None, "Erased again after a restore")
+        erasure.delete(batch, None, "Erased again after a restore")
     for pk in to_withdraw:
         release.set_consent(pk, False, None)
     ledger.merge(known)

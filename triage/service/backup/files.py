@@ -15,7 +15,7 @@ from triage.core.progress import Progress
 from triage.intake.models import Upload
 from triage.service.backup import rows
 from triage.service.backup.archive import Damaged, Manifest, member
-from triage.service.privacy.tables import Table
+from triage.service.privacy.personal_data import Table
 
 _PLAIN_NAME = re.compile(r"[\w-][\w.-]*(/[\w-][\w.-]*)*", re.ASCII)
 

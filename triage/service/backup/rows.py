@@ -35,7 +35,7 @@ from triage.service.backup.archive import (
     create,
     member,
 )
-from triage.service.privacy.tables import Table
+from triage.service.privacy.personal_data import Table
 
 # Django fills these itself on every installation, and nothing of ours refers to them.
 DJANGOS_OWN = {"auth", "contenttypes"}

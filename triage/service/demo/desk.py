@@ -23,7 +23,7 @@ from triage.intake.drafts import Draft
 from triage.intake.models import Request, Step
 from triage.intake.stages import Trigger
 from triage.intake.triggers import fire
-from triage.learning import suggestions
+from triage.learning import serving
 from triage.service.demo.sign_in import person
 
 HOUSING, WORK = "Housing and residential tenancies", "Employees and volunteers"
@@ -81,7 +81,7 @@ def fill() -> None:
 def score_blind_reviews() -> None:
     """Add what the model makes of the blind reviews, which were simulated before there was one."""
     blind = list(Review.objects.filter(blind=True, version=None).select_related("request"))
-    suggestions.score([review.request for review in blind])
+    serving.score([review.request for review in blind])
     for review in blind:
         shown = reviews.Shown.of(review.request.suggestion)
         review.set_suggested(shown.version, shown.suggested, list(review.areas.all()))

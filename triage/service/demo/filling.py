@@ -26,19 +26,24 @@ from triage.desk import reviews
 from triage.desk.models import Case
 from triage.guidance.library import import_guidance
 from triage.intake.importing import import_requests
-from triage.intake.models import Request, Scheme
+from triage.intake.models import PublicForm, Request, Scheme
 from triage.learning import gate
 from triage.learning.models import ModelVersion
 from triage.learning.serving import active_version
 from triage.learning.training import train_now
 from triage.nlp.simulation import simulate
-from triage.service.demo import desk, public
+from triage.service.demo import desk
 from triage.service.demo.sign_in import person
 from triage.tables import jsonl_chunks
 
 RAW = 40
 LEFT_TO_ANNOTATE = 20
 Story = dict[str, Any]
+QUESTIONS = """\
+What is your postcode?
+Do you have a concession or health care card? | Yes | No | Not sure
+Do you already have a lawyer for this problem? | Yes | No
+Do you need an interpreter? Tell us which language."""
 
 
 @transaction.atomic
@@ -62,7 +67,7 @@ def fill(progress: Progress) -> None:
     _review(past)
     _mark_passages(past)
     import_guidance(Path(__file__).with_name("guidance.csv"))
-    public.fill()
+    open_public_form()
     desk.fill()
     admin = person(Role.ADMIN)
     active_version(progress)  # The day-one model, for the trained one to be compared with.
@@ -127,3 +132,14 @@ def _review(stories: list[Story]) -> None:
     for story in stories:
         chosen = [areas[name] for name in story["areas"]]
         reviews.decide(requests[story["id"]], reviewer, chosen, 0, reviews.Shown())
+
+
+def open_public_form() -> None:
+    """The service and its questions are invented."""
+    PublicForm(
+        is_open=True,
+        service_name="Demo Legal Service",
+        reach_us="You can visit our front desk on weekdays, from 9 am to 5 pm.",
+        next_steps="A person will read your request, usually within two working days.",
+        questions=QUESTIONS,
+    ).save()

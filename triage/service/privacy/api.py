@@ -13,7 +13,7 @@ from triage.accounts.models import Role
 from triage.intake import release
 from triage.intake.api import request_or_404
 from triage.intake.models import Request
-from triage.service.privacy import erasing, exporting
+from triage.service.privacy import erasure, personal_data
 
 
 class ErasedSerializer(serializers.Serializer[Any]):
@@ -28,12 +28,12 @@ class PersonalData(APIView):
 
     @extend_schema(summary="Export all that is held about a request", responses=OpenApiTypes.OBJECT)
     def get(self, request: Any, id: str) -> Response:
-        return Response(exporting.export(request_or_404(id), request.user))
+        return Response(personal_data.export(request_or_404(id), request.user))
 
     @extend_schema(summary="Erase a request, for good", responses={200: ErasedSerializer})
     def delete(self, request: Any, id: str) -> Response:
         one = Request.objects.filter(pk=request_or_404(id).pk)
-        return Response(ErasedSerializer(erasing.erase(one, request.user, hurry=True)).data)
+        return Response(ErasedSerializer(erasure.erase(one, request.user, hurry=True)).data)
 
 
 class ConsentSerializer(serializers.Serializer[Any]):

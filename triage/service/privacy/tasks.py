@@ -6,7 +6,7 @@ from triage.core.errors import Refused
 from triage.core.progress import Progress
 from triage.jobs.models import Queue
 from triage.jobs.registry import task
-from triage.service.privacy import checkpoints, erasing, retention, sweeping
+from triage.service.privacy import consent, erasure, retention
 from triage.service.privacy.models import Retention, Sweep
 
 RECHECK_SECONDS = 600
@@ -29,7 +29,7 @@ def _any_expired() -> bool:
 )
 def erase_expired(progress: Progress) -> None:
     expired = retention.expired(Retention.load().days)
-    erasing.erase(expired, None, detail="Erased after the retention period", progress=progress)
+    erasure.erase(expired, None, detail="Erased after the retention period", progress=progress)
 
 
 @task(
@@ -39,7 +39,7 @@ def erase_expired(progress: Progress) -> None:
     due=lambda: Sweep.objects.exists(),
 )
 def sweep(progress: Progress) -> None:
-    if not sweeping.sweep():
+    if not erasure.sweep():
         raise Refused(
             "The database's files could not be cleared yet. A long read, such as a backup, or a "
             "full disk is in the way. This will be tried again."
@@ -50,8 +50,8 @@ def sweep(progress: Progress) -> None:
     "privacy.delete_checkpoints",
     "Delete checkpoints of removed stories",
     Queue.TRAINING,
-    due=_now_and_then(checkpoints.spoiled),
+    due=_now_and_then(consent.spoiled),
 )
 def delete_checkpoints(progress: Progress) -> None:
     """For a training machine with a data folder of its own, and for runs that have since died."""
-    checkpoints.delete_spoiled()
+    consent.delete_spoiled()

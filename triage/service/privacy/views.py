@@ -15,8 +15,9 @@ from triage.core.errors import Refused
 from triage.intake import release
 from triage.intake.models import Removal, Request
 from triage.learning.models import Prediction
-from triage.service.privacy import erasing, exporting, retention
+from triage.service.privacy import erasure, personal_data, retention
 from triage.service.privacy.models import Retention, Sweep
+from triage.web.forms import posted
 from triage.web.responses import as_file
 
 
@@ -32,10 +33,10 @@ def request_page(request: SignedInRequest, pk: int) -> HttpResponse:
     """Shows what can be done, and erases."""
     story = get_object_or_404(Request, pk=pk)
     one = Request.objects.filter(pk=pk)
-    form = EraseForm(request.POST if request.method == "POST" else None)
+    form = EraseForm(posted(request))
     if form.is_valid():
         try:
-            erased = erasing.erase(one, request.user, hurry=True)
+            erased = erasure.erase(one, request.user, hurry=True)
         except Refused as error:
             form.add_error(None, f"It has not been erased. {error}")
         else:
@@ -70,8 +71,8 @@ def consent(request: SignedInRequest, pk: int) -> HttpResponse:
 @allow(Role.INTAKE)
 @require_POST
 def export(request: SignedInRequest, pk: int) -> HttpResponse:
-    data = exporting.export(get_object_or_404(Request, pk=pk), request.user)
-    content = exporting.as_json(data, indent=2)
+    data = personal_data.export(get_object_or_404(Request, pk=pk), request.user)
+    content = personal_data.as_json(data, indent=2)
     return as_file(f"request-{pk}.json", HttpResponse(content, "application/json"))
 
 
@@ -84,9 +85,7 @@ class RetentionForm(forms.ModelForm):
 @allow(Role.ADMIN)
 def settings_page(request: SignedInRequest) -> HttpResponse:
     saved = Retention.load().days
-    form = RetentionForm(
-        request.POST if request.method == "POST" else None, initial={"days": saved}
-    )
+    form = RetentionForm(posted(request), initial={"days": saved})
     context: dict[str, Any] = {}
     if form.is_valid():
         days = form.cleaned_data["days"]

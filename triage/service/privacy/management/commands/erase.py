@@ -1,7 +1,7 @@
 from typing import Any
 
 from triage.intake.models import Request
-from triage.service.privacy import erasing
+from triage.service.privacy import erasure
 from triage.service.privacy.management import naming
 
 
@@ -10,4 +10,4 @@ class Command(naming.Command):
 
     def handle(self, ids: list[str], **_: Any) -> None:
         requests = Request.objects.filter(pk__in=self.find(ids))
-        self.say("\n".join(erasing.erase(requests, None, progress=self.progress).sentences()))
+        self.say("\n".join(erasure.erase(requests, None, progress=self.progress).sentences()))

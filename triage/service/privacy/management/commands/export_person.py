@@ -1,7 +1,7 @@
 from typing import Any
 
 from triage.intake.models import Request
-from triage.service.privacy import exporting
+from triage.service.privacy import personal_data
 from triage.service.privacy.management import naming
 
 
@@ -10,4 +10,6 @@ class Command(naming.Command):
 
     def handle(self, ids: list[str], **_: Any) -> None:
         for pk in self.find(ids):
-            self.stdout.write(exporting.as_json(exporting.export(Request.objects.get(pk=pk), None)))
+            self.stdout.write(
+                personal_data.as_json(personal_data.export(Request.objects.get(pk=pk), None))
+            )

@@ -1,9 +1,11 @@
-"""Erasing requests: their rows, and every copy of their words."""
+"""Erasing requests: their rows, every copy of their words, and their traces in the database."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
-from django.db import transaction
+from django.db import OperationalError, connection, transaction
 from django.db.models import QuerySet
 
 from annotation.tally import lock_texts
@@ -14,8 +16,12 @@ from triage.core.progress import Progress, silent
 from triage.desk import search
 from triage.intake import digests
 from triage.intake.models import Removal, Request
-from triage.service.privacy import checkpoints, consent, ledger, sweeping
+from triage.service.privacy import consent, ledger
 from triage.service.privacy.models import Sweep
+from triage.service.privacy.personal_data import Table, dependants
+
+# Sweeping rewrites the whole of a SQLite file.
+BRIEF_BYTES = 200_000_000
 
 
 @dataclass
@@ -60,9 +66,9 @@ def erase(
             ledger.record(Removal.Kind.ERASED, Request.objects.filter(pk__in=chosen))
             delete(chosen, by, detail)
         done.requests += len(chosen)
-    checkpoints.delete_spoiled()
+    consent.delete_spoiled()
     progress("Clearing the database's files", 0, 0)
-    done.swept = sweeping.sweep_briefly() if hurry else sweeping.sweep()
+    done.swept = sweep_briefly() if hurry else sweep()
     return done
 
 
@@ -83,3 +89,63 @@ def _lock(requests: QuerySet[Request], ids: Sequence[int]) -> list[int]:
     lock_texts(ids)
     list(Request.objects.filter(pk__in=ids).order_by("pk").values_list("pk").select_for_update())
     return list(requests.filter(pk__in=ids).values_list("pk", flat=True))
+
+
+def sweep(patience: float = 30) -> bool:
+    """Finish the erasures so far. False if the database was busy or full: they stay on the list.
+
+    `patience` is how many seconds to wait for others who are reading SQLite's log.
+    """
+    pending = Sweep.objects.order_by("pk")
+    if not (last := pending.last()):
+        return True
+    pending = pending.filter(pk__lte=last.pk)
+    if connection.in_atomic_block:
+        return False
+    try:
+        if pending.filter(vacuumed=False).exists():
+            _vacuum()
+            pending.update(vacuumed=True)
+        if connection.vendor == "sqlite" and not _empty_log(patience):
+            return False
+    except OperationalError:
+        return False
+    pending.delete()
+    return True
+
+
+def sweep_briefly() -> bool:
+    """PostgreSQL takes seconds even on a small service, as it samples the search index afresh."""
+    on_sqlite = connection.vendor == "sqlite"
+    small = on_sqlite and Path(connection.settings_dict["NAME"]).stat().st_size <= BRIEF_BYTES
+    return small and sweep(patience=2)
+
+
+def _vacuum() -> None:
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            search.compact()
+            # secure_delete zeroes a row where it lies, but not the copies that it left in the
+            # unused part of pages from which it was once moved.
+            cursor.execute("VACUUM")
+            return
+        # The planner's statistics hold samples of each column.
+        tables: set[Table] = {Request, *(table for table, _, _ in dependants())}
+        names = sorted(connection.ops.quote_name(table._meta.db_table) for table in tables)
+        cursor.execute(f"VACUUM (ANALYZE) {', '.join(names)}")
+
+
+def _empty_log(patience: float) -> bool:
+    """Writers wait while a checkpoint waits for readers, so it tries often and briefly."""
+    deadline = time.monotonic() + patience
+    with connection.cursor() as cursor:
+        [usual] = cursor.execute("PRAGMA busy_timeout").fetchone()
+        cursor.execute("PRAGMA busy_timeout = 200")
+        try:
+            while cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                if time.monotonic() >= deadline:
+                    return False
+                time.sleep(0.3)
+        finally:
+            cursor.execute(f"PRAGMA busy_timeout = {usual}")
+    return True

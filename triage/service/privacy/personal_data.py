@@ -2,6 +2,7 @@
 
 import base64
 import json
+from collections.abc import Iterator
 from typing import Any
 
 from django.core.serializers.json import DjangoJSONEncoder
@@ -13,13 +14,24 @@ from triage.accounts.models import User
 from triage.areas.models import Area
 from triage.desk.models import Case, Event, Outcome
 from triage.intake.models import Request
-from triage.service.privacy.tables import Table, dependants
 
+Table = type[models.Model]
 # Any word of a conflict of interest could tell someone that their opponent has asked for help.
 _IN_PLACE_OF_CONFLICT: dict[str, dict[str, str]] = {
     Event.Kind.CLOSED_FOR_CONFLICT: {"kind": Event.Kind.CLOSED, "what": ""},
     Event.Kind.TAKEN_BACK_FOR_CONFLICT: {"kind": Event.Kind.TAKEN_BACK, "note": ""},
 }
+
+
+def dependants(model: Table = Request, path: str = "") -> Iterator[tuple[Table, str, Any]]:
+    """Each table that hangs off a request, its lookup to that request, and the key it hangs by."""
+    for relation in model._meta.get_fields(include_hidden=True):
+        if isinstance(relation, models.ManyToOneRel):
+            table, key = relation.field.model, relation.field
+            lookup = f"{key.name}__{path}" if path else key.name
+            yield table, lookup, key
+            if table is not model:
+                yield from dependants(table, lookup)
 
 
 def export(request: Request, by: User | None) -> dict[str, Any]:
@@ -52,7 +64,7 @@ def as_json(data: Any, indent: int | None = None) -> str:
 
 def _row(row: models.Model) -> dict[str, Any]:
     fields = [field for field in row._meta.fields if field.related_model is not Request]
-    values = {field.name: _value(row, field) for field in fields}
+    values = {field.db_column or field.name: _value(row, field) for field in fields}
     if isinstance(row, Case) and row.outcome == Outcome.CONFLICT:
         return values | {"outcome": ""}
     return values | (_IN_PLACE_OF_CONFLICT.get(row.kind, {}) if isinstance(row, Event) else {})
