@@ -22,7 +22,7 @@ PREFIX = "SIM-"
 def start_with_the_demo() -> None:
     from triage.core.progress import silent
     from triage.jobs.models import Job
-    from triage.jobs.running import run
+    from triage.jobs.runs import run
     from triage.service.demo import filling
 
     filling.fill(silent)

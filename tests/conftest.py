@@ -15,7 +15,7 @@ from tests.factories import make_user
 from triage.accounts.models import Token
 from triage.intake.backlog import Lane
 from triage.jobs.models import Job, State
-from triage.jobs.running import run
+from triage.jobs.runs import run
 from triage.learning.embeddings import StoredEmbeddings
 from triage.nlp.interface import MemoryCache
 

@@ -12,7 +12,7 @@ from django.db import transaction
 from django.db.models import Count, Sum
 
 from annotation.groupings import Grouping, rolled_up
-from reporting.experiments.models import Entry, Experiment
+from reporting.experiments.models import DatasetEntry, Experiment
 from triage.areas.models import Area
 from triage.core.batches import batched
 from triage.core.errors import Refused
@@ -144,14 +144,14 @@ def _grouped(grouping: str, labelled: Labelled) -> Level:
 
 def _entries(
     experiment: Experiment, labelled: Labelled, levels: Sequence[Level], families: Numbers
-) -> list[Entry]:
+) -> list[DatasetEntry]:
     blocks = [np.hstack([level.targets[scheme] for level in levels]) for scheme in Scheme.values]
     weights = np.stack(blocks, axis=1).astype("<f4")
     names = list(map(str, families))
     seeds = np.random.SeedSequence(experiment.seed).generate_state(experiment.runs).tolist()
     tested_in = np.transpose([folds.assign_folds(names, experiment.folds, seed) for seed in seeds])
     return [
-        Entry(
+        DatasetEntry(
             experiment=experiment,
             request_id=request_id,
             family=int(families[row]),
@@ -162,12 +162,12 @@ def _entries(
     ]
 
 
-def _store(entries: Sequence[Entry]) -> None:
+def _store(entries: Sequence[DatasetEntry]) -> None:
     for batch in batched(entries):
         # A request may have been erased since its labels were read.
         requests = Request.objects.filter(pk__in=[entry.request_id for entry in batch])
         present = set(requests.values_list("pk", flat=True))
-        Entry.objects.bulk_create(entry for entry in batch if entry.request_id in present)
+        DatasetEntry.objects.bulk_create(entry for entry in batch if entry.request_id in present)
 
 
 class _CachedEmbeddings(StoredEmbeddings):

@@ -11,7 +11,7 @@ from joblib import Parallel, cpu_count, delayed
 from reporting.experiments import dataset, results
 from reporting.experiments.models import Experiment, Fold
 from triage.core.progress import Progress, titled
-from triage.jobs.running import Run
+from triage.jobs.runs import Run
 from triage.learning.models import ModelVersion
 from triage.nlp import recipes
 from triage.nlp.evaluation.crossvalidation import MAJORITY, Arm, score_fold

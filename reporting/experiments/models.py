@@ -11,7 +11,7 @@ from django.utils import timezone
 from triage.accounts.models import User
 from triage.intake.models import Release, Request
 from triage.jobs.models import Job, State
-from triage.jobs.running import is_live
+from triage.jobs.runs import is_live
 from triage.learning.models import ModelVersion
 from triage.nlp.evaluation.crossvalidation import Arm, plan
 
@@ -93,12 +93,12 @@ class Experiment(models.Model):
         return [number for number in range(self.total) if number not in done]
 
 
-class EntryQuerySet(models.QuerySet["Entry"]):
-    def usable(self) -> "EntryQuerySet":
+class DatasetEntryQuerySet(models.QuerySet["DatasetEntry"]):
+    def usable(self) -> "DatasetEntryQuerySet":
         return self.filter(request__in=Release.objects.usable().values("pk"))
 
 
-class Entry(models.Model):
+class DatasetEntry(models.Model):
     """A request's labels and folds as they were frozen. Its words stay in its release alone."""
 
     experiment = models.ForeignKey(Experiment, models.CASCADE, related_name="entries")
@@ -107,7 +107,10 @@ class Entry(models.Model):
     folds = models.JSONField(help_text="The fold that tests it in each run.")
     weights = models.BinaryField(help_text="Float32: a row per label set, the levels side by side.")
 
-    objects = EntryQuerySet.as_manager()
+    objects = DatasetEntryQuerySet.as_manager()
+
+    class Meta:
+        db_table = "experiments_entry"  # Backups hold this name.
 
 
 class Fold(models.Model):

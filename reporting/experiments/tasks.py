@@ -9,7 +9,7 @@ from triage.core.errors import Refused
 from triage.core.progress import Progress
 from triage.jobs.models import Job, Queue, State
 from triage.jobs.registry import task
-from triage.jobs.running import ForegroundRun, Stopped, cancel_foreground
+from triage.jobs.runs import ForegroundRun, Stopped, cancel_foreground
 
 
 @transaction.atomic

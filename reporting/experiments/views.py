@@ -10,7 +10,7 @@ from reporting.experiments.models import Experiment, Status
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
 from triage.jobs.models import OPEN, Job, State
-from triage.jobs.running import in_foreground
+from triage.jobs.runs import in_foreground
 from triage.tables import FORMATS, csv_chunks
 from triage.web.forms import form_page, posted, refusals
 from triage.web.responses import as_file

@@ -73,7 +73,7 @@ def run_experiment(
     """Its results, and how many folds each worker ran."""
     from reporting.experiments import tasks
     from reporting.experiments.models import Experiment
-    from triage.jobs.running import worker_name
+    from triage.jobs.runs import worker_name
 
     experiment = Experiment.objects.create(
         recipe="fast", schemes=["majority"], folds=FOLDS, runs=RUNS

@@ -16,7 +16,7 @@ from triage.intake.stages import STAGES, Trigger
 from triage.intake.triggers import fire
 from triage.jobs.models import MAX_ATTEMPTS, Job, State
 from triage.jobs.registry import TASKS
-from triage.jobs.running import run
+from triage.jobs.runs import run
 
 THREAT = "My ex said he will kill me if I leave, and I do not know where to go."
 

@@ -14,7 +14,7 @@ from tests.factories import (
     make_labelled,
     sample_stories,
 )
-from triage.jobs import housekeeping, running
+from triage.jobs import housekeeping, runs
 from triage.jobs.models import Job, Queue, State
 from triage.learning import tasks, training
 from triage.learning.models import ModelVersion
@@ -42,9 +42,9 @@ def test_a_run_killed_either_side_of_its_commit_ends_with_one_file_and_its_figur
     for step in ("store_predictions", "predict_unseen"):
         with monkeypatch.context() as patch, pytest.raises(Killed):
             patch.setattr(training, step, die)
-            running.run(version.job_id)
+            runs.run(version.job_id)
         housekeeping.recover(Job.objects.all())
-    running.run(version.job_id)
+    runs.run(version.job_id)
     version.refresh_from_db()
     assert (version.job.state, version.evaluation["requests"]) == (State.DONE, len(labelled))
     files = [f"models/{file.name}" for file in settings.MEDIA_ROOT.glob("models/*")]
@@ -68,7 +68,7 @@ def test_a_training_run_goes_ahead_of_waiting_folds(folds, monkeypatch):
     monkeypatch.setattr(training, "train", die)
     version = tasks.start_training(ModelVersion())
     with pytest.raises(Killed):
-        running.run_next(Queue.TRAINING)
+        runs.run_next(Queue.TRAINING)
     assert Job.objects.get(state=State.RUNNING) == version.job
 
 
@@ -77,5 +77,5 @@ def test_a_fold_that_loses_the_database_cancels_no_other(folds, monkeypatch):
         raise OperationalError
 
     monkeypatch.setattr("reporting.experiments.execution.run_fold", lose_it)
-    running.run_next(Queue.TRAINING)
+    runs.run_next(Queue.TRAINING)
     assert [job.state for job in folds] == [State.QUEUED] * 2

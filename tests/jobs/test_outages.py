@@ -15,7 +15,7 @@ from kombu import Connection
 from benchmarks.servers import Redis
 from tests.factories import STORY
 from triage import celery
-from triage.jobs import housekeeping, running
+from triage.jobs import housekeeping, runs
 from triage.jobs.models import MAX_ATTEMPTS, Job, Queue, State
 
 BROKER_FILE = Path(settings.HOME, "broker.sqlite3")
@@ -55,9 +55,9 @@ def test_a_job_that_loses_the_database_waits_for_it_and_runs_again(declare, data
         progress("Working", 0, 0)
 
     declare(work).start()
-    running.run_next(Queue.BACKGROUND)
+    runs.run_next(Queue.BACKGROUND)
     assert Job.objects.get().state == State.QUEUED
-    running.run_next(Queue.BACKGROUND)
+    runs.run_next(Queue.BACKGROUND)
     assert (Job.objects.get().state, len(calls)) == (State.DONE, 2)
 
 
@@ -67,7 +67,7 @@ def test_an_outage_before_or_after_the_work_does_not_repeat_it(declare, database
 
     declare(work).start()
     database.down_for = 3
-    running.run_next(Queue.BACKGROUND)
+    runs.run_next(Queue.BACKGROUND)
     assert Job.objects.values_list("state", "attempts").get() == (State.DONE, 1)
 
 

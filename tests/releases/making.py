@@ -29,7 +29,7 @@ from triage.guidance.models import Entry
 from triage.intake import uploads
 from triage.intake.importing import import_requests
 from triage.intake.models import Group, Request
-from triage.jobs import housekeeping, running
+from triage.jobs import housekeeping, runs
 from triage.jobs.models import Job, Queue, State
 from triage.learning import gate
 from triage.learning.models import Embedding, ModelVersion, Retraining, TierSettings
@@ -129,7 +129,7 @@ def _work():
         housekeeping.start_due(Queue.values)
         if not (job := waiting.first()):
             break
-        running.run(job.pk)
+        runs.run(job.pk)
     failed = Job.objects.exclude(state=State.DONE).values_list("title", "error")
     assert not failed, list(failed)
 

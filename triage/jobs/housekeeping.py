@@ -11,7 +11,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from triage.core.database import OUTAGE
-from triage.jobs import running
+from triage.jobs import runs
 from triage.jobs.models import (
     HEARTBEAT,
     MAX_ATTEMPTS,
@@ -36,7 +36,7 @@ def start(queues: Sequence[str]) -> None:
     """A thread for each, so that a slow round cannot make a healthy job look dead."""
     from triage.celery import prepare_broker
 
-    repeat = partial(running.repeat, until=running.stopping)
+    repeat = partial(runs.repeat, until=runs.stopping)
     repeat(HEARTBEAT, lambda: beat(queues))
     repeat(ROUND, lambda: do_round(queues))
     repeat(HEARTBEAT, lambda: poll_queues(queues))
@@ -45,8 +45,8 @@ def start(queues: Sequence[str]) -> None:
 
 
 def beat(queues: Sequence[str]) -> None:
-    Worker(name=running.worker_name(), queues=list(queues), seen_at=timezone.now()).save()
-    for run in list(running.current):
+    Worker(name=runs.worker_name(), queues=list(queues), seen_at=timezone.now()).save()
+    for run in list(runs.current):
         run.beat()
 
 
@@ -60,7 +60,7 @@ def recover(jobs: JobQuerySet) -> None:
     abandoned, now = jobs.filter(state=State.RUNNING), timezone.now()
     if not abandoned.exists():
         return
-    running.cancel_foreground(abandoned)
+    runs.cancel_foreground(abandoned)
     abandoned.filter(cancel_requested=True).update(state=State.CANCELLED, ended_at=now)
     abandoned.filter(attempts__gte=MAX_ATTEMPTS).update(
         state=State.FAILED,
@@ -79,12 +79,12 @@ def forget_worker(name: str) -> None:
 
 def poll_queues(queues: Sequence[str]) -> None:
     """A job still waiting while its worker is idle has lost its message, or the broker is down."""
-    while not running.stopping.is_set() and not running.busy.locked():
+    while not runs.stopping.is_set() and not runs.busy.locked():
         lost = Job.objects.filter(state=State.QUEUED, sent_at__lt=timezone.now() - PRESUMED_LOST)
         behind = [q for q in Queue.values if q in queues and lost.filter(queue=q).exists()]
         if not behind:
             return
-        running.run_next(behind[0])
+        runs.run_next(behind[0])
 
 
 def start_due(queues: Sequence[str]) -> None:

@@ -18,7 +18,7 @@ from triage.core.errors import Refused
 from triage.jobs.housekeeping import forget_worker
 from triage.jobs.models import Queue, Worker
 from triage.jobs.orphans import SECONDS_TO_STOP, child_environment
-from triage.jobs.running import worker_name
+from triage.jobs.runs import worker_name
 
 logger = logging.getLogger(__name__)
 

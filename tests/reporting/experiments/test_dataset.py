@@ -7,7 +7,7 @@ from django.core import serializers
 from annotation.importing import import_annotations
 from reporting.experiments import dataset
 from reporting.experiments.dataset import freeze
-from reporting.experiments.models import Entry, Experiment
+from reporting.experiments.models import DatasetEntry, Experiment
 from tests.factories import FAMILY, HOUSING, WORK, make_labelled, make_released
 from triage.areas.models import Area
 from triage.core.errors import Refused
@@ -29,8 +29,8 @@ def test_folds_are_even_differ_by_run_and_keep_duplicates_together(labelled, new
 
 def test_no_story_is_copied(labelled, new_experiment):
     freeze(new_experiment())
-    stored = serializers.serialize("json", [*Experiment.objects.all(), *Entry.objects.all()])
-    assert Entry.objects.count() == 36
+    stored = serializers.serialize("json", [*Experiment.objects.all(), *DatasetEntry.objects.all()])
+    assert DatasetEntry.objects.count() == 36
     assert not any(request.text in stored for request in labelled)
 
 
@@ -52,7 +52,7 @@ def test_a_second_attempt_to_freeze_stores_nothing(labelled, new_experiment):
     second = Experiment.objects.get()
     freeze(first)
     freeze(second)
-    assert Entry.objects.count() == second.texts == 36
+    assert DatasetEntry.objects.count() == second.texts == 36
 
 
 def test_withdrawn_requests_drop_out_and_the_rest_keep_their_folds(labelled, new_experiment):

@@ -4,13 +4,13 @@ import pytest
 from django.utils import timezone
 
 from reporting.experiments import dataset, execution, results, tasks
-from reporting.experiments.models import Entry, Experiment, Fold
+from reporting.experiments.models import DatasetEntry, Experiment, Fold
 from triage.core.errors import Refused
 from triage.core.progress import silent
 from triage.intake.models import Request
 from triage.jobs.models import PRESUMED_DEAD, Job, Queue, State
 from triage.jobs.registry import retry
-from triage.jobs.running import run
+from triage.jobs.runs import run
 from triage.learning.embeddings import StoredEmbeddings
 from triage.learning.models import Embedding
 
@@ -44,7 +44,7 @@ def test_each_fold_is_a_job_that_embeds_nothing_and_fits_identical_labels_once(
     majority, *others = results.rows(experiment)
     assert majority.figures[-1].value > 0.8
     assert [row.verdict for row in others] == ["the same"] * 2 + ["worse"] * 4
-    assert not Entry.objects.exists()
+    assert not DatasetEntry.objects.exists()
     assert not dataset._cache
 
 
@@ -104,7 +104,7 @@ def test_a_failing_fold_stops_the_others(prepared, run_jobs):
 def test_a_worker_that_shuts_down_leaves_every_fold_waiting(prepared, monkeypatch):
     stopping = Event()
     stopping.set()
-    monkeypatch.setattr("triage.jobs.running.stopping", stopping)
+    monkeypatch.setattr("triage.jobs.runs.stopping", stopping)
     run(fold_jobs()[0].pk)
     assert [job.state for job in fold_jobs()] == [State.QUEUED] * 6
 

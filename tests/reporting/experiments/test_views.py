@@ -8,7 +8,7 @@ from reporting.experiments import tasks
 from reporting.experiments.models import Experiment
 from triage.intake.models import Labels
 from triage.jobs.models import Job
-from triage.jobs.running import run
+from triage.jobs.runs import run
 
 CHOICES = {"recipe": "fast", "schemes": ["majority"], "folds": 20, "runs": 10}
 

@@ -1,7 +1,7 @@
 import pytest
 
 from annotation.models import Annotation, State
-from reporting.experiments.models import Entry, Experiment
+from reporting.experiments.models import DatasetEntry, Experiment
 from reporting.models import Mistake, Report
 from tests.factories import HOUSING, area, make_labelled, make_user
 from triage.intake.models import Contact, Group
@@ -32,7 +32,7 @@ def make_used():
         Embedding.objects.create(digest=str(request.pk), request=request, value=b"\1")
         Decision.objects.create(request=request, weights={})
         experiment = Experiment.objects.create(schemes=[], folds=2, runs=1)
-        Entry.objects.create(experiment=experiment, request=request, family=0, folds=[])
+        DatasetEntry.objects.create(experiment=experiment, request=request, family=0, folds=[])
         return request
 
     return make_used

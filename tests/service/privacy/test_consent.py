@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from annotation.models import Annotation, Text
-from reporting.experiments.models import Entry
+from reporting.experiments.models import DatasetEntry
 from reporting.models import Mistake, Report
 from tests.factories import HOUSING, STORY, make_released
 from triage.intake import release
@@ -12,7 +12,7 @@ from triage.jobs.models import Job, State
 from triage.learning.models import Decision, Embedding, ModelVersion, Prediction
 from triage.service.privacy import consent, ledger
 
-MADE = (Text, Labels, Entry, Mistake, Decision, Embedding, Prediction)
+MADE = (Text, Labels, DatasetEntry, Mistake, Decision, Embedding, Prediction)
 
 
 @pytest.mark.parametrize("route", ["page", "api"])

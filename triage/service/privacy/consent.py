@@ -13,7 +13,7 @@ from django.db.models import Q
 from annotation.models import Text
 from annotation.tally import lock_texts
 from reporting import reports
-from reporting.experiments.models import Entry
+from reporting.experiments.models import DatasetEntry
 from triage.core.batches import batched
 from triage.intake.models import Labels, Removal, Request
 from triage.jobs.models import State
@@ -38,7 +38,7 @@ def unlearn(request_ids: Sequence[int]) -> None:
     lock_texts(request_ids)
     reports.forget(request_ids)
     training.withdraw(request_ids)
-    for table in Text, Labels, Decision, Entry:
+    for table in Text, Labels, Decision, DatasetEntry:
         table._default_manager.filter(request__in=request_ids).delete()
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from triage.core import commands
 from triage.core.errors import ModelError
-from triage.jobs import housekeeping, orphans, running
+from triage.jobs import housekeeping, orphans, runs
 from triage.jobs.models import Queue
 from triage.jobs.registry import TASKS
 
@@ -29,7 +29,7 @@ class Command(commands.Command):
         from triage.celery import RUN_NEXT, app, poll_broker_every, prepare_broker
 
         orphans.stop_with_parent()
-        app.task(name=RUN_NEXT)(running.run_next)
+        app.task(name=RUN_NEXT)(runs.run_next)
         queues = queue or Queue.values
         if Queue.SUGGESTIONS not in queues:
             os.nice(10)  # Pages and suggestions come first on a shared machine.
@@ -38,13 +38,13 @@ class Command(commands.Command):
         _warm_up(queues)
         # With a receiver here, Celery leaves our logging, which keeps stories out, in place.
         signals.setup_logging.connect(lambda **_: None, weak=False)
-        signals.worker_shutting_down.connect(lambda **_: running.stopping.set(), weak=False)
+        signals.worker_shutting_down.connect(lambda **_: runs.stopping.set(), weak=False)
         housekeeping.start(queues)
         try:
             # The solo pool never forks, which CUDA would not survive.
             app.Worker(
                 queues=queues,
-                hostname=running.worker_name(),
+                hostname=runs.worker_name(),
                 pool_cls="solo",
                 concurrency=1,
                 quiet=True,
@@ -53,9 +53,9 @@ class Command(commands.Command):
                 without_heartbeat=True,
             ).start()
         finally:
-            running.stopping.set()
-            with running.busy:
-                housekeeping.forget_worker(running.worker_name())
+            runs.stopping.set()
+            with runs.busy:
+                housekeeping.forget_worker(runs.worker_name())
 
 
 def _warm_up(queues: list[str]) -> None:

@@ -8,7 +8,7 @@ from tests.factories import STORY, make_user
 from tests.serving import wait_for
 from triage.core.errors import Refused
 from triage.core.logs import Formatter
-from triage.jobs import housekeeping, running
+from triage.jobs import housekeeping, runs
 from triage.jobs.models import MAX_ATTEMPTS, Job, Queue, State, Worker
 from triage.jobs.registry import Continue
 
@@ -16,7 +16,7 @@ pytestmark = pytest.mark.django_db
 
 
 def ran(job):
-    running.run(job.pk)
+    runs.run(job.pk)
     job.refresh_from_db()
     return job
 
@@ -39,10 +39,10 @@ def test_a_message_runs_the_job_that_has_waited_longest_and_patient_ones_last(de
 
     folds, training = declare(fold, last=True), declare(train)
     folds.start(name="fold 1"), folds.start(name="fold 2")
-    running.run_next(Queue.BACKGROUND)
+    runs.run_next(Queue.BACKGROUND)
     training.start(name="run 1"), training.start(name="run 2")
     for _ in range(4):
-        running.run_next(Queue.BACKGROUND)
+        runs.run_next(Queue.BACKGROUND)
     assert order == ["fold 1", "run 1", "run 2", "fold 2"]
 
 
@@ -53,7 +53,7 @@ def test_an_idle_worker_runs_the_jobs_whose_messages_never_came(declare):
     Job.objects.update(sent_at=timezone.now() - timedelta(minutes=1))
     task.start(number=3)
     housekeeping.poll_queues([Queue.TRAINING])
-    with running.busy:
+    with runs.busy:
         housekeeping.poll_queues(Queue.values)
     assert calls == []
     housekeeping.poll_queues(Queue.values)
@@ -128,7 +128,7 @@ def test_a_silent_job_is_requeued_until_its_attempts_run_out(declare):
     job = declare(lambda progress: None).start()
     states = []
     for _ in range(MAX_ATTEMPTS):
-        running.Run(job.pk).begin()
+        runs.Run(job.pk).begin()
         housekeeping.do_round([])
         assert Job.objects.get().state == State.RUNNING
         Job.objects.update(heartbeat_at=timezone.now() - timedelta(minutes=1))
@@ -139,11 +139,11 @@ def test_a_silent_job_is_requeued_until_its_attempts_run_out(declare):
 
 def test_a_run_that_was_presumed_dead_cannot_end_its_successors_job(declare):
     job = declare(lambda progress: None).start()
-    slow = running.Run(job.pk)
+    slow = runs.Run(job.pk)
     slow.begin()
     housekeeping.recover(Job.objects.all())
-    running.Run(job.pk).begin()
-    with pytest.raises(running.Stopped):
+    runs.Run(job.pk).begin()
+    with pytest.raises(runs.Stopped):
         slow("Working", 1, 2)
     slow.end(State.CANCELLED)
     assert Job.objects.get().state == State.RUNNING
@@ -192,11 +192,11 @@ def test_health_needs_a_live_worker_for_every_queue(client):
 
 
 def test_a_silent_commands_job_is_cancelled_and_not_given_to_a_worker(declare):
-    running.ForegroundRun(declare(lambda progress: None), "Test")
+    runs.ForegroundRun(declare(lambda progress: None), "Test")
     housekeeping.do_round([])
-    assert running.is_live(Job.objects.get())
+    assert runs.is_live(Job.objects.get())
     Job.objects.update(heartbeat_at=timezone.now() - timedelta(minutes=1))
-    assert not running.is_live(Job.objects.get())
+    assert not runs.is_live(Job.objects.get())
     housekeeping.do_round([])
     assert Job.objects.get().state == State.CANCELLED
 
@@ -204,16 +204,16 @@ def test_a_silent_commands_job_is_cancelled_and_not_given_to_a_worker(declare):
 def test_a_commands_job_has_a_heartbeat_while_it_reports_nothing(
     declare, transactional_db, monkeypatch
 ):
-    monkeypatch.setattr(running, "HEARTBEAT", timedelta(milliseconds=10))
-    with running.ForegroundRun(declare(lambda progress: None), "Test").held():
+    monkeypatch.setattr(runs, "HEARTBEAT", timedelta(milliseconds=10))
+    with runs.ForegroundRun(declare(lambda progress: None), "Test").held():
         Job.objects.update(heartbeat_at=timezone.now() - timedelta(minutes=1))
-        wait_for(lambda: running.is_live(Job.objects.get()), 10)
+        wait_for(lambda: runs.is_live(Job.objects.get()), 10)
     assert Job.objects.get().state == State.DONE
     assert not Worker.objects.exists()
 
 
 def test_a_commands_crash_puts_no_story_in_its_job(declare):
-    run = running.ForegroundRun(declare(lambda progress: None), "Test")
+    run = runs.ForegroundRun(declare(lambda progress: None), "Test")
     with pytest.raises(ValueError), run.held():
         raise ValueError(STORY)
     error = "It stopped unexpectedly (ValueError). The command's output has more."
