@@ -73,10 +73,6 @@ def texts(by: User | None) -> Iterator[str]:
     )
 
 
-def _area_names() -> dict[str, str]:
-    return {str(pk): name for pk, name in Area.objects.values_list("pk", "name")}
-
-
 def _annotator_names() -> dict[int, str]:
     """By user id, what an export calls each person, such that an import finds them again."""
     people = User.objects.values_list("pk", "email", "name")
@@ -84,7 +80,9 @@ def _annotator_names() -> dict[int, str]:
 
 
 def _label_rows(request_ids: list[int], scheme: str, grouping: str) -> Rows:
-    names = {name: name for name in Grouping(grouping).members} if grouping else _area_names()
+    names = (
+        {name: name for name in Grouping(grouping).members} if grouping else Area.objects.names()
+    )
     for ids in batched(request_ids):
         references = dict(Request.objects.filter(pk__in=ids).values_list("pk", "reference"))
         if grouping:
@@ -121,14 +119,14 @@ def _texts(by: User | None, detail: str) -> Iterator[_AnnotatedText]:
 
 def _read(request_ids: list[int]) -> Iterator[_AnnotatedText]:
     """A batch at a time, so that no cursor stays open while a slow client downloads."""
-    names, annotators = _area_names(), _annotator_names()
+    names, annotators = Area.objects.names(), _annotator_names()
     current = [str(pk) for pk in Area.objects.current().values_list("pk", flat=True)]
     not_judged = lru_cache(256)(lambda judged: [names[pk] for pk in current if pk not in judged])
 
     def annotation(row: Any) -> dict[str, Any]:
         nonlocal names, annotators
         if row.annotator not in annotators or not row.areas.keys() <= names.keys():
-            names, annotators = _area_names(), _annotator_names()
+            names, annotators = Area.objects.names(), _annotator_names()
         return {
             "annotator": annotators[row.annotator],
             "state": row.state,

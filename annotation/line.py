@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -15,9 +15,8 @@ from annotation.submissions import Body, show, usable_release
 from annotation.tally import Rules, VoteTally, lock_tallies, recount, update_line
 from triage.accounts.models import User
 from triage.core.batches import batched
+from triage.intake.differences import Move
 from triage.intake.models import Labels, Release, Request
-
-Move = Callable[[int, int], tuple[int, int] | None]
 
 _MAX_LISTED = 500
 _IS_USABLE = Exists(Release.objects.usable().filter(pk=OuterRef("pk")))

@@ -31,7 +31,7 @@ from triage.intake.models import Labels, Release, Scheme
 from triage.nlp.interface import GROUPINGS
 from triage.tables import FORMATS
 from triage.web.forms import form_page, posted, refusals
-from triage.web.responses import as_file
+from triage.web.responses import as_file, done
 
 EXPORTS = {
     "labels": "A label set: a row for each weight above zero.",
@@ -39,6 +39,9 @@ EXPORTS = {
     "spans": "A row for each passage that was marked, with its released text.",
     "texts": "Each annotated text with all its annotations and spans.",
 }
+PolicyForm = forms.modelform_factory(
+    Policy, fields=["minimum", "maximum", "lease_minutes", "random_percent"]
+)
 
 
 @allow(Role.ANNOTATOR)
@@ -90,7 +93,7 @@ def mine(request: SignedInRequest) -> HttpResponse:
     openings = dict(usable.values_list("pk", Left("text", 200)))
     if openings:
         audit.record(request.user, audit.Action.VIEWED, "Listed their own work", list(openings))
-    names = {str(pk): name for pk, name in Area.objects.values_list("pk", "name")}
+    names = Area.objects.names()
     rows = [
         (row, openings.get(row.text_id), [(names[pk], sure) for pk, sure in row.areas.items()])
         for row in page
@@ -116,12 +119,6 @@ def _reply(action: Callable[[], submissions.Body]) -> HttpResponse:
         # Erasure and withdrawn consent take the annotation with them.
         gone = Outdated("withdrawn")
         return JsonResponse({"detail": str(gone), "reason": gone.reason}, status=404)
-
-
-class PolicyForm(forms.ModelForm):
-    class Meta:
-        model = Policy
-        fields = ["minimum", "maximum", "lease_minutes", "random_percent"]
 
 
 @allow(Role.ADMIN)
@@ -158,8 +155,11 @@ def settings(request: SignedInRequest) -> HttpResponse:
     if form.is_valid():
         line.set_policy(form.instance)
         audit.record(request.user, audit.Action.CHANGED, "Changed the annotation settings")
-        messages.success(request, "Saved. The numbers apply to texts already started, too.")
-        return redirect("annotation:settings")
+        return done(
+            request,
+            "Saved. The numbers apply to texts already started, too.",
+            "annotation:settings",
+        )
     return form_page(request, form, "Annotation settings")
 
 
@@ -191,8 +191,9 @@ def dispute(request: SignedInRequest, pk: int) -> HttpResponse:
     release = get_object_or_404(Release.objects.usable(), pk=pk, request__labels__annotators__gt=0)
     if "withdraw" in request.POST:
         rulings.withdraw(pk, request.user)
-        messages.success(request, "The ruling is withdrawn, so the votes decide again.")
-        return redirect("annotation:dispute", pk)
+        return done(
+            request, "The ruling is withdrawn, so the votes decide again.", "annotation:dispute", pk
+        )
     form = RulingForm(posted(request))
     if form.is_valid():
         with refusals(form, "areas"):

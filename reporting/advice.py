@@ -88,9 +88,8 @@ def _for_groups(version: ModelVersion, found: dict[str, Any]) -> Iterator[Step]:
 def _for_areas(version: ModelVersion, report: dict[str, Any]) -> Iterator[Step]:
     weak = [area for area in report["areas"] if area["tier"] in WEAK_TIERS]
     weak.sort(key=lambda area: -area["cases"])
-    for area in [area for area in weak if area["cases"] >= report["tier_rules"]["minimum"]][
-        :EACH_KIND
-    ]:
+    common = [area for area in weak if area["cases"] >= report["tier_rules"]["minimum"]]
+    for area in common[:EACH_KIND]:
         url = reverse("reporting:errors", query={"version": version.pk, "area": area["id"]})
         yield Step(f"Read the errors in {area['name']}", _why_weak(area, report["confusions"]), url)
     for area in [area for area in weak if area["labels_needed"]][:EACH_KIND]:

@@ -103,7 +103,7 @@ class MistakeFilter(forms.Form):
 
 def describe(found: Iterable[Mistake]) -> Iterator[Row]:
     """Rows of `COLUMNS`, and `request`. A text that is no longer usable is left out at once."""
-    names = {str(pk): name for pk, name in Area.objects.values_list("pk", "name")}
+    names = Area.objects.names()
     for batch in batched(found):
         labels = usable_labels().filter(pk__in=[mistake.request_id for mistake in batch])
         fields = ("pk", "request__reference", "request__release__text", "majority")

@@ -5,9 +5,7 @@ A small period's figures are live. A worker keeps those of a large one.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -69,7 +67,7 @@ def figures(first: date, last: date) -> Figures:
 def _kept_figures(first: date, last: date) -> KeptFigures[Figures]:
     return KeptFigures(
         f"operations:{first}:{last}",
-        partial(_compute, first, last),
+        lambda: _Tables(first, last).figures(),
         REFRESH_AFTER,
         is_small=lambda: not _received_in(first, last)[LIVE_LIMIT:].exists(),
         lifetime=KEPT_FOR,
@@ -78,13 +76,6 @@ def _kept_figures(first: date, last: date) -> KeptFigures[Figures]:
 
 def _dated(snapshot: Snapshot[Figures]) -> Figures:
     return {"as_of": snapshot.at, **snapshot.figures}
-
-
-def _compute(first: date, last: date) -> Figures:
-    tables = _Tables(first, last)
-    return {
-        name: getattr(tables, name) for name in ("first", "last", "totals", "accuracy", *TABLES)
-    }
 
 
 def _received_in(first: date, last: date) -> QuerySet[Case]:
@@ -117,24 +108,22 @@ class _Journey(NamedTuple):
         return self.state if self.state in _ENDS else "open"
 
 
-@dataclass
 class _Tables:
     """Each name in `TABLES` is a table."""
 
-    first: date
-    last: date
-
-    def __post_init__(self) -> None:
-        self.cases = _received_in(self.first, self.last)
+    def __init__(self, first: date, last: date) -> None:
+        self.first, self.last, self.cases = first, last, _received_in(first, last)
         self.rows = list(map(_Journey._make, self.cases.values_list(*_Journey._fields)))
 
-    @property
-    def totals(self) -> dict[str, int]:
-        return _volumes(self.rows)
-
-    @property
-    def accuracy(self) -> blind_reviews.LiveAccuracy:
-        return blind_reviews.live_accuracy(_start(self.first), _start(self.last + timedelta(1)))
+    def figures(self) -> Figures:
+        period = _start(self.first), _start(self.last + timedelta(1))
+        return {
+            "first": self.first,
+            "last": self.last,
+            "totals": _volumes(self.rows),
+            "accuracy": blind_reviews.live_accuracy(*period),
+            **{name: getattr(self, name) for name in TABLES},
+        }
 
     @property
     def months(self) -> Table:

@@ -39,15 +39,11 @@ def start_comparison(by: User | None = None) -> Job | None:
     return compare_debiasing.start_once(by)
 
 
-def latest_job() -> Job | None:
-    return Job.objects.filter(task=refresh.name).order_by("pk").last()
-
-
 def awaited_job(by: User) -> Job | None:
     """The job that will supply a missing report. One that failed is shown, and not started over."""
-    job = latest_job()
+    job = refresh.latest()
     if job is None or job.state == State.DONE:
-        return refresh.start_once(by) or latest_job()
+        return refresh.start_once(by) or refresh.latest()
     return job
 
 

@@ -14,12 +14,11 @@ from django.db.models import Count, Sum
 from annotation.groupings import Grouping, rolled_up
 from reporting.experiments.models import DatasetEntry, Experiment
 from triage.areas.models import Area
-from triage.core.batches import batched
 from triage.core.errors import Refused
-from triage.intake.models import Request, Scheme
+from triage.intake.models import Scheme
 from triage.learning.data import Labelled, sample_stories, usable_labels
 from triage.learning.embeddings import StoredEmbeddings
-from triage.learning.models import ModelVersion
+from triage.learning.models import ModelVersion, create_unless_erased
 from triage.nlp.bert.settings import Settings
 from triage.nlp.evaluation import folds
 from triage.nlp.evaluation.crossvalidation import AREAS, MAJORITY, VALIDATION, Corpus, Level
@@ -55,7 +54,7 @@ def freeze(experiment: Experiment) -> None:
             notes=scheme_notes + variation_notes,
             levels=[{"name": n, "areas": list(map(asdict, v.areas))} for n, v in levels.items()],
         ):
-            _store(entries)
+            create_unless_erased(DatasetEntry, entries)
     experiment.refresh_from_db()
 
 
@@ -160,14 +159,6 @@ def _entries(
         )
         for row, request_id in enumerate(labelled.request_ids)
     ]
-
-
-def _store(entries: Sequence[DatasetEntry]) -> None:
-    for batch in batched(entries):
-        # A request may have been erased since its labels were read.
-        requests = Request.objects.filter(pk__in=[entry.request_id for entry in batch])
-        present = set(requests.values_list("pk", flat=True))
-        DatasetEntry.objects.bulk_create(entry for entry in batch if entry.request_id in present)
 
 
 class _CachedEmbeddings(StoredEmbeddings):

@@ -13,23 +13,21 @@ from reporting.tables import Row
 from reporting.views.reports import table_file
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
-from triage.core.errors import Refused
-from triage.jobs.models import Job, State
+from triage.jobs.models import State
 from triage.learning.data import has_group_to_debias
 from triage.learning.tasks import start_training
 from triage.nlp.debiasing import FEWEST_TEXTS, METHODS
+from triage.web.responses import refusal_as_message
 
 
 @allow(Role.ADMIN)
 def page(request: SignedInRequest) -> HttpResponse:
     if request.method == "POST":
-        try:
+        with refusal_as_message(request):
             tasks.start_comparison(request.user)
-        except Refused as refusal:
-            messages.error(request, str(refusal))
         return redirect("reporting:debiasing")
     comparison = Comparison.objects.last()
-    job = Job.objects.filter(task=tasks.compare_debiasing.name).order_by("pk").last()
+    job = tasks.compare_debiasing.latest()
     context: dict[str, Any] = {"title": "Debiasing", "fewest": FEWEST_TEXTS}
     superseded = job and comparison and job.ended_at and job.ended_at < comparison.computed_at
     if job and job.state != State.DONE and not superseded:

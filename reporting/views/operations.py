@@ -56,7 +56,7 @@ def page(request: SignedInRequest) -> HttpResponse:
 def _job_for(request: SignedInRequest, form: PeriodForm) -> Job:
     """The period's latest job, unless that has been done and its figures have since expired."""
     period = {name: day.isoformat() for name, day in form.cleaned_data.items()}
-    job = Job.objects.filter(task=tasks.keep_figures.name, arguments=period).order_by("pk").last()
+    job = tasks.keep_figures.latest(arguments=period)
     if job and job.state != State.DONE:
         return job
     return tasks.keep_figures.start(request.user, **period)

@@ -45,7 +45,7 @@ class Page:
         return tables.document(self.report)
 
     def render(self, template: str, **context: Any) -> HttpResponse:
-        version, job = self.report.version, tasks.latest_job()
+        version, job = self.report.version, tasks.refresh.latest()
         shared = {"report": self.document, "computed_at": self.report.computed_at}
         shared["job"] = job if job and job.is_open else None
         return _render(self.request, template, self.title, version, shared | context)

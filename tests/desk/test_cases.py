@@ -36,7 +36,7 @@ def test_any_run_of_actions_leaves_a_case_that_agrees_with_itself(intake, seed):
 
     def answer(choice):
         if matter := request.matters.last():
-            matters.answer(matter, choice)
+            matters.ANSWERS[choice](matter)
 
     actions = [
         lambda: decide(request, intake, [area(HOUSING)], request.reviews.count(), Shown()),

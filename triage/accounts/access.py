@@ -68,12 +68,9 @@ class TokenAuthentication(authentication.TokenAuthentication):
     keyword = "Bearer"
 
     def authenticate_credentials(self, key: str) -> tuple[User, Token]:
-        try:
-            token = Token.objects.select_related("user").get(
-                digest=digest(key), user__is_active=True
-            )
-        except Token.DoesNotExist:
-            raise exceptions.AuthenticationFailed("This token is unknown or revoked.") from None
+        live = Token.objects.select_related("user").filter(user__is_active=True)
+        if not (token := live.filter(digest=digest(key)).first()):
+            raise exceptions.AuthenticationFailed("This token is unknown or revoked.")
         return token.user, token
 
 

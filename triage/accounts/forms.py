@@ -10,6 +10,9 @@ from triage.web.forms import SmallTableForm
 
 PASSWORD_HINT = "At least 10 characters. Three unrelated words make a good one."
 
+TokenForm = forms.modelform_factory(Token, fields=["name"], labels={"name": "Name of a new token"})
+PolicyForm = forms.modelform_factory(SignInPolicy, fields=["second_factor_required"])
+
 
 def current_areas() -> Any:
     """The areas that can be a speciality. `areas` imports `accounts`, so go by the relation."""
@@ -71,8 +74,7 @@ class PersonForm(_EmailForm, ProfileForm):
     )
     field_order = ["name", "email", "roles"]
 
-    class Meta:
-        model = User
+    class Meta(ProfileForm.Meta):
         fields = ["name", "email", "firm", "years_in_practice", "capacity"]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -114,19 +116,6 @@ class JoinForm(forms.ModelForm):
 class FirstAdminForm(_EmailForm, JoinForm):
     class Meta(JoinForm.Meta):
         fields = ["name", "email"]
-
-
-class TokenForm(forms.ModelForm):
-    class Meta:
-        model = Token
-        fields = ["name"]
-        labels = {"name": "Name of a new token"}
-
-
-class PolicyForm(forms.ModelForm):
-    class Meta:
-        model = SignInPolicy
-        fields = ["second_factor_required"]
 
 
 class FirmForm(SmallTableForm):

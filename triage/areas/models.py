@@ -24,6 +24,10 @@ class AreaQuerySet(models.QuerySet["Area"]):
         """Without the examples, which are long and which only training needs."""
         return self.defer("examples")
 
+    def names(self) -> dict[str, str]:
+        """By id, as a string, which is how labels and annotations hold it."""
+        return {str(pk): name for pk, name in self.values_list("pk", "name")}
+
 
 class Area(models.Model):
     """An area is retired and never deleted, so its id in a label or a model always resolves."""

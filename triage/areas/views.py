@@ -14,10 +14,10 @@ from triage.accounts.models import Role
 from triage.areas import taxonomy
 from triage.areas.forms import FIELDS, MAX_EXAMPLES, AreaForm
 from triage.areas.models import Area
-from triage.core.errors import Conflict, Refused
+from triage.core.errors import Conflict
 from triage.tables import FORMATS
 from triage.web.forms import SmallTableForm, refusals
-from triage.web.responses import as_file, done
+from triage.web.responses import as_file, done, refusal_as_message
 
 PREVIEW_SECONDS = 3600
 
@@ -62,11 +62,9 @@ def _in_use(field: str) -> list[str]:
 @require_POST
 def set_retired(request: SignedInRequest, pk: int, retired: bool) -> HttpResponse:
     area = get_object_or_404(Area, pk=pk)
-    try:
+    with refusal_as_message(request):
         taxonomy.set_retired(area, retired, request.user)
         messages.success(request, f"“{area}” is {'retired' if retired else 'back in use'}.")
-    except Refused as error:
-        messages.error(request, str(error))
     return redirect("areas:list")
 
 

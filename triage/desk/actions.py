@@ -23,6 +23,11 @@ def _missing(message: str) -> dict[str, Any]:
     return {"error_messages": dict.fromkeys(codes, message)}
 
 
+def _one_of(rows: Any, missing: str) -> Any:
+    key = serializers.IntegerField()
+    return serializers.PrimaryKeyRelatedField(queryset=rows, pk_field=key, **_missing(missing))
+
+
 class Day(serializers.DateField):
     def to_internal_value(self, value: Any) -> date:
         day: date = super().to_internal_value(value)
@@ -122,11 +127,7 @@ class ReleaseProposal(Action):
 class Offer(Action):
     """Offer a reviewed, released request to a lawyer. A likely conflict gets 409 until cleared."""
 
-    lawyer = serializers.PrimaryKeyRelatedField(
-        queryset=matters.active(),
-        pk_field=serializers.IntegerField(),
-        **_missing("Choose a lawyer."),
-    )
+    lawyer = _one_of(matters.active(), "Choose a lawyer.")
     does, done = matters.offer, "Offered. It stays in the queue until the lawyer accepts."
 
 
@@ -139,22 +140,14 @@ class Withdraw(Noted):
 class Refer(Noted):
     """Record a referral to another service. Nothing is sent to it."""
 
-    service = serializers.PrimaryKeyRelatedField(
-        queryset=Service.objects.filter(retired=False),
-        pk_field=serializers.IntegerField(),
-        **_missing("Choose a service."),
-    )
+    service = _one_of(Service.objects.filter(retired=False), "Choose a service.")
     does, done = referrals.refer, "The referral is recorded."
 
 
 class AttachGuidance(Action):
     """Attach an entry of the guidance library to the referral. Nothing is sent to anyone."""
 
-    entry = serializers.PrimaryKeyRelatedField(
-        queryset=Entry.objects.all(),
-        pk_field=serializers.IntegerField(),
-        **_missing("Choose some guidance."),
-    )
+    entry = _one_of(Entry.objects.all(), "Choose some guidance.")
     does, done = referrals.attach, "The guidance is attached."
 
 

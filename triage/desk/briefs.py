@@ -8,6 +8,7 @@ from triage.accounts.models import User
 from triage.desk.matters import released_text
 from triage.desk.models import Deadline, Flag, Matter
 from triage.desk.related import decided_areas
+from triage.intake.models import Contact
 
 
 @dataclass(frozen=True)
@@ -91,13 +92,13 @@ def read(matter: Matter) -> Brief:
 
 def _client(matter: Matter) -> Client:
     request = matter.request
-    contact = getattr(request, "contact", None)
+    contact = getattr(request, "contact", Contact())
     return Client(
         reference=request.reference,
         name=request.client_name,
         other_party=request.other_party,
-        phone=contact.phone if contact else "",
-        email=contact.email if contact else "",
-        safe_channels=contact.safe_channel_names if contact else [],
-        safe_times=contact.safe_times if contact else "",
+        phone=contact.phone,
+        email=contact.email,
+        safe_channels=contact.safe_channel_names,
+        safe_times=contact.safe_times,
     )

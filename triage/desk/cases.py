@@ -15,7 +15,6 @@ from triage.accounts.models import User
 from triage.core.batches import batched
 from triage.core.database import insert_rows
 from triage.core.errors import Conflict, Refused
-from triage.desk import cases
 from triage.desk.models import Case, Deadline, Event, Flag, Outcome, Rank
 from triage.desk.models.cases import standing
 from triage.intake import stages
@@ -120,28 +119,28 @@ def log(
 def close(request: Request, by: User, reason: str, note: str = "") -> None:
     if reason == Outcome.OTHER and not note:
         raise Refused("Say what the reason is.")
-    with cases.changing(request) as case:
+    with changing(request) as case:
         if (case.state, case.outcome) == (Case.State.CLOSED, reason):
             return
         case.require(*Case.WITH_STAFF)  # A lawyer's matter is theirs to finish.
         case.move(Case.State.CLOSED, reason)
         kind = Event.Kind.CLOSED_FOR_CONFLICT if reason == Outcome.CONFLICT else Event.Kind.CLOSED
-        cases.log(request, by, kind, standing(case.state, reason), note)
+        log(request, by, kind, standing(case.state, reason), note)
 
 
 def reopen(request: Request, by: User, note: str = "") -> None:
     """Put a referred, closed or imported request in the queue."""
-    with cases.changing(request) as case:
+    with changing(request) as case:
         if case.with_staff:
             return
         if case.state not in Case.FINISHED:
             raise Conflict("A lawyer has this request. Take it back from them instead.")
         case.return_to_staff()
-        cases.log(request, by, Event.Kind.REOPENED, note=note)
+        log(request, by, Event.Kind.REOPENED, note=note)
 
 
 def add_note(request: Request, by: User, note: str) -> None:
-    with cases.changing(request):
+    with changing(request):
         last = request.events.order_by("pk").last()
         if not (last and (last.by_id, last.note) == (by.pk, note)):
-            cases.log(request, by, Event.Kind.NOTE, note=note)
+            log(request, by, Event.Kind.NOTE, note=note)

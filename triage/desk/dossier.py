@@ -74,10 +74,9 @@ class Dossier:
 
     @cached_property
     def support(self) -> dict[int, evidence.Support]:
-        found = self.stages.get("evidence") == Step.Status.DONE and hasattr(
-            self.request, "evidence"
-        )
-        return evidence.support(self.request) if found and not self.case.blind else {}
+        if self.case.blind or self.stages.get("evidence") != Step.Status.DONE:
+            return {}
+        return evidence.support(self.request) if hasattr(self.request, "evidence") else {}
 
     @cached_property
     def similar(self) -> list[Similar]:
@@ -133,20 +132,17 @@ class Dossier:
 
     @cached_property
     def timeline(self) -> list[TimelineEntry]:
-        return _timeline(self.request)
-
-
-def _timeline(request: Request) -> list[TimelineEntry]:
-    """Its history in plain words, the latest first."""
-    events = request.events.order_by("pk").values_list("at", "by__name", "what", "note")
-    # These are not events, since they must go when the other request is erased.
-    cleared = request.clearances.values_list("at", "by__name", "other__reference", "reason")
-    found = [
-        TimelineEntry(request.created_at, None, f"Received: {request.get_source_display()}"),
-        *(TimelineEntry(*event) for event in events),
-        *(
-            TimelineEntry(at, by, f"Cleared a likely conflict with {id}", why)
-            for at, by, id, why in cleared
-        ),
-    ]
-    return sorted(found, key=lambda entry: entry.at)[::-1]
+        """Its history in plain words, the latest first."""
+        request = self.request
+        events = request.events.order_by("pk").values_list("at", "by__name", "what", "note")
+        # These are not events, since they must go when the other request is erased.
+        cleared = request.clearances.values_list("at", "by__name", "other__reference", "reason")
+        found = [
+            TimelineEntry(request.created_at, None, f"Received: {request.get_source_display()}"),
+            *(TimelineEntry(*event) for event in events),
+            *(
+                TimelineEntry(at, by, f"Cleared a likely conflict with {id}", why)
+                for at, by, id, why in cleared
+            ),
+        ]
+        return sorted(found, key=lambda entry: entry.at)[::-1]

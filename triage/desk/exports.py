@@ -37,27 +37,19 @@ def export_requests(by: User | None, released: bool) -> tuple[list[str], Iterato
     pks = list(requests.values_list("pk", flat=True))
     detail = "Exported released texts" if released else "Exported original stories"
     audit.record(by, audit.Action.EXPORTED, detail, pks)
-    read = _released if released else _original
-    rows = (row for ids in batched(pks) for row in read(requests, ids))
-    return RELEASED if released else ORIGINAL, rows
-
-
-def _released(requests: QuerySet[Request], ids: list[int]) -> Iterator[list[Any]]:
-    return map(list, requests.filter(pk__in=ids).values_list("reference", "release__text"))
+    if not released:
+        return ORIGINAL, (row for ids in batched(pks) for row in _original(requests, ids))
+    texts = requests.values_list("reference", "release__text")
+    return RELEASED, (list(row) for ids in batched(pks) for row in texts.filter(pk__in=ids))
 
 
 def _original(requests: QuerySet[Request], ids: list[int]) -> Iterator[list[Any]]:
-    groups = _groups(ids)
+    groups = defaultdict(list)
+    members = Request.groups.through.objects.filter(request__in=ids).order_by("group")
+    for pk, name in members.values_list("request", "group__name"):
+        groups[pk].append(name)
     own = ("reference", "text", "consent", "client_name", "other_party")
     rest = ("case__state", "case__reviewed_at", "source", "created_at")
     rows = requests.filter(pk__in=ids).values_list("pk", *own, *rest)
     for pk, *values, state, reviewed_at, source, received in rows:
         yield [*values, status(state, reviewed_at), source, received, groups[pk]]
-
-
-def _groups(pks: list[int]) -> dict[int, list[str]]:
-    names = defaultdict(list)
-    members = Request.groups.through.objects.filter(request__in=pks).order_by("group")
-    for pk, name in members.values_list("request", "group__name"):
-        names[pk].append(name)
-    return names

@@ -23,6 +23,7 @@ from triage.nlp.deadlines import Deadline as Found
 from triage.nlp.screening import KINDS
 from triage.nlp.screening.flags import fewest
 
+Kind = Event.Kind
 MOST_DEADLINES = 100
 
 
@@ -88,16 +89,14 @@ def raise_flag(request: Request, by: User, kind: str, note: str = "") -> None:
         if new or flag.cleared:
             flag.cleared_by, flag.raised_at = None, timezone.now()
             flag.save()
-            cases.log(request, by, Event.Kind.FLAG_RAISED, f"Raised the flag “{KINDS[kind]}”", note)
+            cases.log(request, by, Kind.FLAG_RAISED, f"Raised the flag “{KINDS[kind]}”", note)
 
 
 def clear_flag(request: Request, by: User, kind: str, note: str = "") -> None:
     with cases.changing(request):
         flags = request.flags.filter(kind=kind)
         if flags.filter(cleared_by=None).update(cleared_by=by):
-            cases.log(
-                request, by, Event.Kind.FLAG_CLEARED, f"Cleared the flag “{KINDS[kind]}”", note
-            )
+            cases.log(request, by, Kind.FLAG_CLEARED, f"Cleared the flag “{KINDS[kind]}”", note)
         elif not flags.exists():
             raise Refused("This request has no such flag.")
 
@@ -109,9 +108,7 @@ def add_deadline(request: Request, by: User, kind: str, date: date, note: str = 
         fields = {"kind": kind, "date": date, "state": Deadline.State.CONFIRMED}
         if not request.deadlines.filter(**fields).exists():
             added = request.deadlines.create(**fields)
-            cases.log(
-                request, by, Event.Kind.DEADLINE_ADDED, f"Added a deadline: {_named(added)}", note
-            )
+            cases.log(request, by, Kind.DEADLINE_ADDED, f"Added a deadline: {_named(added)}", note)
 
 
 def confirm_deadline(request: Request, by: User, deadline: int, date: date | None = None) -> None:
@@ -123,11 +120,9 @@ def confirm_deadline(request: Request, by: User, deadline: int, date: date | Non
         row.save()
         if row.date != was:
             what = f"Corrected a deadline from {_written(was)}: {_named(row)}"
-            cases.log(request, by, Event.Kind.DEADLINE_CORRECTED, what)
+            cases.log(request, by, Kind.DEADLINE_CORRECTED, what)
         elif row.state != state:
-            cases.log(
-                request, by, Event.Kind.DEADLINE_CONFIRMED, f"Confirmed a deadline: {_named(row)}"
-            )
+            cases.log(request, by, Kind.DEADLINE_CONFIRMED, f"Confirmed a deadline: {_named(row)}")
 
 
 def dismiss_deadline(request: Request, by: User, deadline: int) -> None:
@@ -136,9 +131,7 @@ def dismiss_deadline(request: Request, by: User, deadline: int) -> None:
         if row.state != Deadline.State.DISMISSED:
             row.state = Deadline.State.DISMISSED
             row.save()
-            cases.log(
-                request, by, Event.Kind.DEADLINE_DISMISSED, f"Dismissed a deadline: {_named(row)}"
-            )
+            cases.log(request, by, Kind.DEADLINE_DISMISSED, f"Dismissed a deadline: {_named(row)}")
 
 
 def _deadline(request: Request, pk: int) -> Deadline:

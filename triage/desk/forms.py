@@ -10,6 +10,13 @@ from triage.desk.models.cases import MAX_NOTE_LENGTH
 from triage.desk.reviews import Shown
 from triage.intake.models import Request
 
+DeadlineRulesForm = forms.modelform_factory(DeadlineRules, fields=["day_first"])
+TimeLimitForm = forms.modelform_factory(
+    TimeLimit,
+    fields=["name", "days", "triggers", "source"],
+    widgets={"triggers": forms.Textarea({"rows": 8})},
+)
+
 
 class ReviewForm(forms.Form):
     areas = forms.ModelMultipleChoiceField(
@@ -49,19 +56,6 @@ class ReviewForm(forms.Form):
 
 class AnswerForm(forms.Form):
     note = forms.CharField(max_length=MAX_NOTE_LENGTH, required=False)
-
-
-class TimeLimitForm(forms.ModelForm):
-    class Meta:
-        model = TimeLimit
-        fields = ["name", "days", "triggers", "source"]
-        widgets = {"triggers": forms.Textarea({"rows": 8})}
-
-
-class DeadlineRulesForm(forms.ModelForm):
-    class Meta:
-        model = DeadlineRules
-        fields = ["day_first"]
 
 
 class ServiceForm(forms.ModelForm):

@@ -32,7 +32,6 @@ SUBJECTS = {
     Matter.State.WITHDRAWN.value: "A matter has been taken back",
 }
 State = Matter.State
-ANSWERS = ("accept", "decline", "finish")
 _LATE_CONFLICT = "A likely conflict of interest came up after the offer."
 
 
@@ -153,16 +152,6 @@ def _take_back(matter: Matter, case: Case, by: User | None, kind: Event.Kind, no
     cases.log(matter.request, by, kind, f"Taken back from {matter.lawyer}", note)
 
 
-def answer(matter: Matter, choice: str, note: str = "") -> None:
-    """Carry out one of `ANSWERS`, on behalf of the matter's lawyer."""
-    if choice == "accept":
-        accept(matter, note)
-    elif choice == "decline":
-        decline(matter, note)
-    else:
-        finish(matter, note)
-
-
 def accept(matter: Matter, note: str = "") -> None:
     """A conflict that has come to light since the offer sends the request back to staff."""
     names.complete_index()
@@ -196,6 +185,9 @@ def finish(matter: Matter, note: str = "") -> None:
             _move(matter, State.FINISHED)
             case.move(Case.State.CLOSED, Outcome.FINISHED)
             cases.log(matter.request, matter.lawyer, Event.Kind.FINISHED, note=note)
+
+
+ANSWERS = {"accept": accept, "decline": decline, "finish": finish}
 
 
 def _is_to_become(matter: Matter, goal: str, *allowed: str) -> bool:

@@ -16,7 +16,6 @@ from django.db.models import QuerySet
 from rapidfuzz.distance import OSA, Indel
 
 from triage.core.database import insert_rows
-from triage.desk import names
 from triage.desk.models import NameKey, Side
 from triage.intake.backlog import Backlog
 from triage.intake.models import Request, Step
@@ -147,10 +146,8 @@ def index(requests: Sequence[Request]) -> None:
         (it.pk, side, key, name)
         for it in requests
         if it.pk in present
-        for side, name in zip(
-            Side.values, map(names.tidy, (it.client_name, it.other_party)), strict=True
-        )
-        for key in names.index_keys(name)
+        for side, name in zip(Side.values, map(tidy, (it.client_name, it.other_party)), strict=True)
+        for key in index_keys(name)
     )
     insert_rows(NameKey, ["request", "side", "key", "name"], rows)
 
@@ -173,9 +170,9 @@ def _unindexed() -> QuerySet[Step]:
 
 def holders(name: str, side: Side) -> dict[int, float]:
     """The ids of requests with a name like this on that side, and how like it each is."""
-    if not (name := names.tidy(name)):
+    if not (name := tidy(name)):
         return {}
-    near = NameKey.objects.filter(side=side, key__in=names.probes(name))
+    near = NameKey.objects.filter(side=side, key__in=probes(name))
     found = list(near.values_list("name", "request_id"))
-    scores = {other: names.likeness(name, other) for other in {other for other, _ in found}}
+    scores = {other: likeness(name, other) for other in {other for other, _ in found}}
     return {pk: scores[other] for other, pk in found if scores[other]}

@@ -8,12 +8,11 @@ from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.utils import OpenApiResponse, extend_schema
 from rest_framework import serializers
-from rest_framework.request import Request as ApiRequest
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from triage.accounts import audit
-from triage.accounts.models import Role, User
+from triage.accounts.models import Role
 from triage.intake import release
 from triage.intake.drafts import Draft
 from triage.intake.models import MAX_STORY_LENGTH, Release, Request
@@ -51,9 +50,8 @@ class ReleaseView(APIView):
     roles = frozenset({Role.INTAKE})
 
     @extend_schema(summary="Read a request's de-identified text", responses=ReleaseSerializer)
-    def get(self, request: ApiRequest, id: str) -> Response:
+    def get(self, request: Any, id: str) -> Response:
         story = request_or_404(id)
-        assert isinstance(request.user, User)
         audit.record(request.user, audit.Action.VIEWED, "Viewed to de-identify", [story.pk])
         return _shown(story, Release.objects.filter(pk=story.pk).first())
 
@@ -66,9 +64,8 @@ class ReleaseView(APIView):
             409: OpenApiResponse(description="Someone else has changed it since `revision`."),
         },
     )
-    def post(self, request: ApiRequest, id: str) -> Response:
+    def post(self, request: Any, id: str) -> Response:
         story = request_or_404(id)
-        assert isinstance(request.user, User)
         sent = ReleaseSerializer(data=request.data)
         sent.is_valid(raise_exception=True)
         spans = Draft.of(story, Release.objects.filter(pk=story.pk).first()).spans

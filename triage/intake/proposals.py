@@ -9,10 +9,10 @@ from django.conf import settings
 from django.db import IntegrityError, transaction
 
 from triage.intake.models import Release, Request
+from triage.nlp.redaction.spans import Span, replace
 
 if TYPE_CHECKING:
     from triage.nlp.redaction.redactor import Redactor
-    from triage.nlp.redaction.spans import Span
 
 
 @cache
@@ -22,10 +22,8 @@ def redactor() -> "Redactor":
     return Redactor(settings.NER_MODEL, settings.CASELESS_NER_MODEL)
 
 
-def redact(text: str, known_names: Iterable[str] = ()) -> tuple[str, list["Span"]]:
+def redact(text: str, known_names: Iterable[str] = ()) -> tuple[str, list[Span]]:
     """The text with placeholders, and the spans of the original that they stand for."""
-    from triage.nlp.redaction.spans import replace
-
     [spans] = redactor().find([text], [[name for name in known_names if name]])
     return replace(text, spans), spans
 
@@ -41,7 +39,7 @@ def leave_to_staff(requests: Sequence[Request]) -> None:
         _store(request, "", [])
 
 
-def _store(request: Request, text: str, spans: list["Span"]) -> None:
+def _store(request: Request, text: str, spans: list[Span]) -> None:
     """Unless a person has got there first, or the request has been erased."""
     marked = [[span.start, span.end, span.kind] for span in spans]
     with suppress(IntegrityError), transaction.atomic():

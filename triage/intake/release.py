@@ -55,7 +55,7 @@ def save(request: Request, draft: Draft, *, revision: int, by: User, release: bo
     if was != State.PROPOSED and before != row.text:
         _follow_correction(row, before)
     if state != was:
-        _note_usability(request.pk)
+        usability_changed.send(Release, request_ids=[request.pk])
     audit.record(by, audit.Action.CHANGED, _what_happened(was, state), [request.pk])
     return row
 
@@ -73,7 +73,7 @@ def pull_back(request_id: int, by: User, note: str = "") -> bool:
     )
     if pulled:
         audit.record(by, audit.Action.CHANGED, "Pulled back the released text", [request_id])
-        _note_usability(request_id)
+        usability_changed.send(Release, request_ids=[request_id])
     return bool(pulled)
 
 
@@ -93,7 +93,7 @@ def set_consent(request_id: int, consent: bool, by: User | None) -> None:
     if changed:
         detail = "Recorded consent" if consent else "Withdrew consent"
         audit.record(by, audit.Action.CHANGED, detail, [request_id])
-        _note_usability(request_id)
+        usability_changed.send(Release, request_ids=[request_id])
         if not consent:
             consent_withdrawn.send(Request, request_id=request_id)
 
@@ -106,10 +106,6 @@ def _follow_correction(row: Release, before: str) -> None:
         labels.updated_at = timezone.now()
         labels.save(update_fields=["spans", "updated_at"])
     text_corrected.send(Release, request_id=row.pk, move=move)
-
-
-def _note_usability(request_id: int) -> None:
-    usability_changed.send(Release, request_ids=[request_id])
 
 
 def _what_happened(was: str, state: str) -> str:

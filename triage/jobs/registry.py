@@ -55,6 +55,9 @@ class Task:
             if not queued.select_for_update(skip_locked=True).values("pk")[:1]:
                 self.start()
 
+    def latest(self, **among: Any) -> Job | None:
+        return Job.objects.filter(task=self.name, **among).order_by("pk").last()
+
     def _create(self, by: User | None, arguments: dict[str, Any], key: str) -> Job:
         job = Job.objects.create(
             task=self.name,

@@ -27,6 +27,8 @@ DEBIASING = {
     "adversarial": "Adversarial training: penalises scores that give a group away",
 }
 
+RetrainingForm = forms.modelform_factory(Retraining, fields=["after_labels", "activate"])
+
 
 def _form_field(setting: Field[Any]) -> forms.Field:
     about = setting.metadata
@@ -99,12 +101,6 @@ class OverrideForm(forms.Form):
         help_text="This is kept with the version. Do not quote a story.",
         widget=forms.Textarea(attrs={"rows": 2}),
     )
-
-
-class RetrainingForm(forms.ModelForm):
-    class Meta:
-        model = Retraining
-        fields = ["after_labels", "activate"]
 
 
 def _cut_off(tier: str) -> forms.FloatField:

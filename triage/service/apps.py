@@ -1,5 +1,8 @@
+from importlib import import_module
+
 from django.apps import AppConfig, apps
 from django.db.models.signals import post_migrate
+from django.utils.module_loading import autodiscover_modules
 
 
 class ServiceConfig(AppConfig):
@@ -11,6 +14,8 @@ class ServiceConfig(AppConfig):
         from triage.intake.models.requests import add_default_groups
         from triage.service import pipeline
 
+        import_module("triage.accounts.sign_in")  # It connects its receivers.
+        autodiscover_modules("tasks")
         pipeline.connect()
         for add_defaults in add_default_areas, add_default_groups, add_default_limits:
             post_migrate.connect(add_defaults, sender=apps.get_app_config("desk"))

@@ -1,11 +1,15 @@
 """Downloads, and the redirects that follow a form."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
+
+from triage.core.errors import Refused
 
 Response = TypeVar("Response", bound=HttpResponseBase)
 
@@ -27,3 +31,12 @@ def done(request: HttpRequest, message: str, to: Any, *arguments: Any) -> HttpRe
     """Go on to a page that says what has just been done."""
     messages.success(request, message)
     return redirect(to, *arguments)
+
+
+@contextmanager
+def refusal_as_message(request: HttpRequest) -> Iterator[None]:
+    """A refusal ends the block, and is shown on the next page."""
+    try:
+        yield
+    except Refused as refusal:
+        messages.error(request, str(refusal))

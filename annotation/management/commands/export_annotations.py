@@ -2,14 +2,15 @@ from argparse import ArgumentParser
 from typing import Any
 
 from annotation import exports
-from annotation.management.exporting import ExportCommand
+from triage.core import commands
+from triage.tables import FORMATS
 
 
-class Command(ExportCommand):
+class Command(commands.Command):
     help = "Write every submitted annotation, in the form that import_annotations reads."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        super().add_arguments(parser)
+        parser.add_argument("--format", choices=FORMATS, default="csv")
         parser.add_argument(
             "--by-text",
             action="store_true",
@@ -17,4 +18,6 @@ class Command(ExportCommand):
         )
 
     def handle(self, *args: Any, format: str, by_text: bool, **options: Any) -> None:
-        self.write(exports.texts(None) if by_text else exports.annotations(None, format))
+        self.stdout.writelines(
+            exports.texts(None) if by_text else exports.annotations(None, format)
+        )

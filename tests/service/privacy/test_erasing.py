@@ -24,7 +24,7 @@ from triage.intake.arrival import receive
 from triage.intake.importing import import_requests
 from triage.intake.models import Request, Upload
 from triage.learning.models import ModelVersion
-from triage.service.privacy import erasure, ledger, retention, tasks
+from triage.service.privacy import erasure, ledger, tasks
 from triage.service.privacy.models import Retention, Sweep
 from triage.service.privacy.personal_data import dependants
 
@@ -162,11 +162,11 @@ def test_only_requests_that_the_desk_has_finished_with_expire(db):
         make_request(reference=stage, created_at=long_ago)
     for stage in Case.State.values:
         Case.objects.filter(request__reference=stage).update(state=stage, open=stage in Case.OPEN)
-    assert {r.reference for r in retention.expired(30)} == {"closed", "referred", "labelled"}
-    assert retention.held_over(30).count() == len(Case.State) - 3
+    assert {r.reference for r in Retention(days=30).expired()} == {"closed", "referred", "labelled"}
+    assert Retention(days=30).held_over().count() == len(Case.State) - 3
     Case.objects.filter(state="closed").update(settled_at=timezone.now())
     Case.objects.filter(state="labelled").update(open=True)
-    assert retention.expired(30).get().reference == "referred"
+    assert Retention(days=30).expired().get().reference == "referred"
 
 
 def test_a_line_cut_short_by_a_crash_spoils_no_other(db):

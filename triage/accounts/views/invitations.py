@@ -7,7 +7,6 @@ from base64 import b64encode
 
 from allauth.account.utils import perform_login
 from django.conf import settings
-from django.contrib import messages
 from django.contrib.auth import logout
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
@@ -21,9 +20,10 @@ from triage.accounts.forms import FirmForm, FirstAdminForm, InviteForm, JoinForm
 from triage.accounts.invitations import Invitation, deliver, find_link, issue_links, use_link
 from triage.accounts.models import Role, User
 from triage.accounts.people import add_people
-from triage.core.errors import Conflict, Refused
+from triage.core.errors import Conflict
 from triage.tables import csv_chunks
 from triage.web.forms import form_page, refusals
+from triage.web.responses import refusal_as_message
 
 
 @allow(Role.ADMIN)
@@ -43,12 +43,10 @@ def invite(request: SignedInRequest) -> HttpResponse:
 @require_POST
 def new_link(request: SignedInRequest, pk: int) -> HttpResponse:
     person = get_object_or_404(User, pk=pk)
-    try:
+    with refusal_as_message(request):
         [invitation] = issue_links([person], request.user)
-    except Refused as error:
-        messages.error(request, str(error))
-        return redirect(person)
-    return _show_link(request, invitation)
+        return _show_link(request, invitation)
+    return redirect(person)
 
 
 def _show_link(request: SignedInRequest, invitation: Invitation) -> HttpResponse:

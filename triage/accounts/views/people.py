@@ -16,8 +16,8 @@ from triage.accounts import audit, people
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.forms import PeopleFilter, PersonForm, PolicyForm
 from triage.accounts.models import AuditEvent, Role, SignInPolicy, User
-from triage.core.errors import Refused
 from triage.web.forms import posted, refusals
+from triage.web.responses import done, refusal_as_message
 
 
 @allow(Role.ADMIN)
@@ -73,16 +73,14 @@ def _onward(request: SignedInRequest, target: str | User) -> HttpResponse:
     return redirect(target if still_admin else "home")
 
 
-def _action(change: Callable[[User, User], None], done: str) -> Callable[..., HttpResponse]:
+def _action(change: Callable[[User, User], None], said: str) -> Callable[..., HttpResponse]:
     @allow(Role.ADMIN)
     @require_POST
     def view(request: SignedInRequest, pk: int) -> HttpResponse:
         subject = get_object_or_404(User, pk=pk)
-        try:
+        with refusal_as_message(request):
             change(subject, request.user)
-            messages.success(request, done.format(subject))
-        except Refused as error:
-            messages.error(request, str(error))
+            messages.success(request, said.format(subject))
         return _onward(request, subject)
 
     return view
@@ -108,8 +106,7 @@ def policy(request: SignedInRequest) -> HttpResponse:
             with transaction.atomic():
                 form.save()
                 audit.record(request.user, audit.Action.CHANGED, f"Second factor made {outcome}")
-        messages.success(request, f"A second factor is {outcome}.")
-        return redirect("accounts:people")
+        return done(request, f"A second factor is {outcome}.", "accounts:people")
     without = User.objects.filter(is_active=True).exclude(authenticator__type="totp")
     context = {
         "form": form,

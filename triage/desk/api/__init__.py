@@ -1,10 +1,16 @@
 """The whole path through the desk, as a REST API."""
 
+from typing import Any
+
 from django.urls import path
 
 from triage.desk.actions import ACTIONS
 from triage.desk.api import admin, handling, matters, requests
 from triage.desk.matters import ANSWERS
+
+_ALL: Any = {"get": "list", "post": "create"}
+_ONE: Any = {"get": "retrieve", "put": "update", "patch": "partial_update"}
+_DELETABLE = _ONE | {"delete": "destroy"}
 
 urlpatterns = [
     path("queue/", handling.Queue.as_view(), name="api-queue"),
@@ -22,8 +28,8 @@ urlpatterns = [
         path(f"matters/<int:pk>/{name}/", matters.Answer.as_view(answer=name), name=f"api-{name}")
         for name in ANSWERS
     ),
-    path("services/", admin.Services.as_view(), name="api-services"),
-    path("services/<int:pk>/", admin.OneService.as_view(), name="api-service"),
-    path("time-limits/", admin.Limits.as_view(), name="api-limits"),
-    path("time-limits/<int:pk>/", admin.OneLimit.as_view(), name="api-limit"),
+    path("services/", admin.Services.as_view(_ALL), name="api-services"),
+    path("services/<int:pk>/", admin.Services.as_view(_ONE), name="api-service"),
+    path("time-limits/", admin.Limits.as_view(_ALL), name="api-limits"),
+    path("time-limits/<int:pk>/", admin.Limits.as_view(_DELETABLE), name="api-limit"),
 ]

@@ -1,8 +1,8 @@
-"""For admins: the time limits, the directory of services, and how the service is running."""
+"""For admins: the time limits and the directory of services."""
 
 from typing import Any
 
-from rest_framework import generics, serializers
+from rest_framework import serializers, viewsets
 
 from triage.accounts.models import Role
 from triage.areas.models import Area
@@ -25,7 +25,7 @@ class TimeLimitSerializer(serializers.ModelSerializer[TimeLimit]):
         fields = ("id", "name", "days", "triggers", "source")
 
 
-class ServiceView(generics.GenericAPIView[Service]):
+class Services(viewsets.ModelViewSet[Service]):
     """The services that people can be referred to. One is retired, never deleted."""
 
     roles = (Role.ADMIN,)
@@ -39,15 +39,7 @@ class ServiceView(generics.GenericAPIView[Service]):
     perform_update = perform_create
 
 
-class Services(ServiceView, generics.ListCreateAPIView[Service]):
-    pass
-
-
-class OneService(ServiceView, generics.RetrieveUpdateAPIView[Service]):
-    pass
-
-
-class LimitView(generics.GenericAPIView[TimeLimit]):
+class Limits(viewsets.ModelViewSet[TimeLimit]):
     """The time limits that deadlines are worked out from. Open requests follow a change."""
 
     roles = (Role.ADMIN,)
@@ -62,11 +54,3 @@ class LimitView(generics.GenericAPIView[TimeLimit]):
 
     def perform_destroy(self, instance: Any) -> None:
         time_limits.delete_limit(instance, self.request.user)
-
-
-class Limits(LimitView, generics.ListCreateAPIView[TimeLimit]):
-    pass
-
-
-class OneLimit(LimitView, generics.RetrieveUpdateDestroyAPIView[TimeLimit]):
-    pass

@@ -62,10 +62,8 @@ class Queue(generics.GenericAPIView[Case]):
 
         While `unscreened` is above 0 the order may change.
         """
-        unscreened, form = (
-            screening.unscreened().steps().count(),
-            queue.QueueForm(request.query_params),
-        )
+        unscreened = screening.unscreened().steps().count()
+        form = queue.QueueForm(request.query_params)
         if not form.is_valid():
             raise exceptions.ValidationError(dict(form.errors))
         pks: Any = self.paginate_queryset(form.cases().values_list("pk", flat=True))

@@ -80,5 +80,5 @@ class Answer(views.APIView):
         """Accept an offer, decline or hand back a matter, or finish one. 409 if it is too late."""
         own, sent = get_object_or_404(request.user.matters, pk=pk), Noted(data=request.data)
         sent.is_valid(raise_exception=True)
-        matters.answer(own, self.answer, **sent.validated_data)
+        matters.ANSWERS[self.answer](own, **sent.validated_data)
         return Response(status=204)

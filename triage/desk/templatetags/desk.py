@@ -50,14 +50,9 @@ def plain_select(field: Any) -> dict[str, Any]:
 def lawyer_choices(lawyers: Iterable[Candidate]) -> SafeString:
     """There may be hundreds, which a template's loop would be slow to draw."""
     line = '<label class="choice"><input type="radio" name="lawyer" value="{}"> {} ({})</label>'
-    rows = (
-        (
-            it.id,
-            it.name,
-            "; ".join(
-                [*it.specialities, *["has declined it"] * it.declined, f"room for {it.spare}"]
-            ),
-        )
-        for it in lawyers
-    )
-    return format_html_join("", line, rows)
+    return format_html_join("", line, ((it.id, it.name, _remarks(it)) for it in lawyers))
+
+
+def _remarks(lawyer: Candidate) -> str:
+    declined = ["has declined it"] if lawyer.declined else []
+    return "; ".join([*lawyer.specialities, *declined, f"room for {lawyer.spare}"])

@@ -6,11 +6,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
-from triage.core.errors import Refused
 from triage.desk import briefs, matters
 from triage.desk.forms import AnswerForm
 from triage.desk.models import Matter
 from triage.web.forms import posted
+from triage.web.responses import refusal_as_message
 
 DONE = {
     "accept": "Thank you. The matter is yours, and their contact details are below.",
@@ -36,11 +36,8 @@ def matter(request: SignedInRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         if (answer := request.POST.get("answer", "")) not in DONE:
             raise Http404
-        try:
-            matters.answer(own, answer, form.cleaned_data["note"])
-        except Refused as refusal:
-            messages.error(request, str(refusal))
-        else:
+        with refusal_as_message(request):
+            matters.ANSWERS[answer](own, form.cleaned_data["note"])
             messages.success(request, DONE[answer])
         return redirect("desk:matter", pk) if own.is_live else redirect("desk:matters")
     if not own.is_live:

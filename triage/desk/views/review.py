@@ -1,5 +1,6 @@
 """The one screen on which a request is checked, reviewed and handed off."""
 
+from itertools import chain
 from typing import Any
 
 from django.contrib import messages
@@ -73,11 +74,8 @@ def act(request: SignedInRequest, pk: int, action: str) -> HttpResponse:
 
 
 def _flat(errors: Any) -> list[str]:
-    return (
-        [line for lines in errors.values() for line in lines]
-        if isinstance(errors, dict)
-        else errors
-    )
+    """A list field gives its errors by item."""
+    return list(chain(*errors.values())) if isinstance(errors, dict) else errors
 
 
 def _back(request: SignedInRequest, pk: int) -> HttpResponse:

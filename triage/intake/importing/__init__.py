@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -81,22 +82,13 @@ def _add(
     records: Sequence[Record], groups: dict[str, int], released: bool, by: User | None
 ) -> list[int]:
     references = [record.key if record.has_id else new_reference() for record in records]
-    insert_rows(
-        Request,
-        ["reference", "fingerprint", "text", "consent", "client_name", "other_party"],
-        (
-            (
-                reference,
-                None if e.has_id else e.key,
-                e.text,
-                e.consent,
-                e.client_name,
-                e.other_party,
-            )
-            for reference, e in zip(references, records, strict=True)
-        ),
-        source=Request.Source.FILE,
+    names = ["text", "consent", "client_name", "other_party"]
+    cells = attrgetter(*names)
+    rows = (
+        (reference, None if record.has_id else record.key, *cells(record))
+        for reference, record in zip(references, records, strict=True)
     )
+    insert_rows(Request, ["reference", "fingerprint", *names], rows, source=Request.Source.FILE)
     pks = dict(Request.objects.filter(reference__in=references).values_list("reference", "pk"))
     stored = [(pks[reference], e) for reference, e in zip(references, records, strict=True)]
     members = [(pk, groups[name]) for pk, record in stored for name in record.groups]

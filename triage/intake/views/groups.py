@@ -30,8 +30,7 @@ class NewGroupForm(forms.ModelForm):
 
 
 class GroupForm(NewGroupForm):
-    class Meta:
-        model = Group
+    class Meta(NewGroupForm.Meta):
         fields = ["name", "retired"]
         help_texts = {"retired": "No longer offered for new requests. Earlier requests keep it."}
 

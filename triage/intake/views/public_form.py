@@ -10,10 +10,9 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
-from django.contrib import messages
 from django.db import Error as DatabaseError
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.views.decorators.csrf import csrf_exempt
@@ -27,6 +26,7 @@ from triage.intake.arrival import receive
 from triage.intake.models import PublicForm, Request
 from triage.intake.public_form import AskForm, Receipt, within_limit
 from triage.web.forms import posted
+from triage.web.responses import done
 
 logger = logging.getLogger(__name__)
 
@@ -69,9 +69,9 @@ def _show(request: HttpRequest, service: PublicForm) -> HttpResponse:
 
 def _take(request: HttpRequest, service: PublicForm, sent: QueryDict) -> HttpResponse:
     receipt = Receipt.of(sent)
-    done = HttpResponseRedirect(f"{request.path}?v={receipt.token}", status=303)
+    sent_page = HttpResponseRedirect(f"{request.path}?v={receipt.token}", status=303)
     if Request.objects.filter(reference=receipt.reference).exists():
-        return done
+        return sent_page
     if not service.is_open:
         return _hold(service, sent, CLOSED, 403)
     # Another site could otherwise send requests from each of its visitors' addresses.
@@ -88,7 +88,7 @@ def _take(request: HttpRequest, service: PublicForm, sent: QueryDict) -> HttpRes
     except Conflict:
         sent["key"] = secrets.token_urlsafe()
         return _hold(service, sent, CONFIRM, 200)
-    return done
+    return sent_page
 
 
 def _tidied(posted: QueryDict) -> QueryDict:
@@ -164,8 +164,7 @@ def edit_settings(request: SignedInRequest) -> HttpResponse:
         form.save()
         state = "open" if service.is_open else "closed"
         audit.record(request.user, audit.Action.CHANGED, f"Saved the public form, {state}")
-        messages.success(request, f"Saved. The form is {state}.")
-        return redirect("intake:public-settings")
+        return done(request, f"Saved. The form is {state}.", "intake:public-settings")
     path = reverse("intake:ask")
     address = (
         settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)

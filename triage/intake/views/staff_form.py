@@ -1,7 +1,5 @@
 from django import forms
-from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import redirect
 
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
@@ -10,6 +8,7 @@ from triage.intake.arrival import receive
 from triage.intake.forms import ContactForm, StoryField
 from triage.intake.models import MAX_STORY_LENGTH, Group, Request, new_reference
 from triage.web.forms import form_page
+from triage.web.responses import done
 
 
 class RequestForm(ContactForm):
@@ -71,6 +70,7 @@ def add(request: SignedInRequest) -> HttpResponse:
                 "Send it again to add this story as a request of its own.",
             )
         else:
-            messages.success(request, f"Request {added.reference} has been added.")
-            return redirect("desk:review", added.pk)
+            return done(
+                request, f"Request {added.reference} has been added.", "desk:review", added.pk
+            )
     return form_page(request, form, "Add a request", submit="Add request")

@@ -2,9 +2,7 @@
 
 from dataclasses import dataclass
 
-from triage.nlp.evaluation.metrics import (
-    Counts,
-)
+from triage.nlp.evaluation.metrics import Counts
 
 TIERS = ("I", "II", "III", "IV")
 TRUSTED_TIERS, WEAK_TIERS = TIERS[:2], TIERS[2:]

@@ -1,9 +1,17 @@
 """The retention period, and erasures whose last traces are still to be cleared."""
 
+from datetime import timedelta
+
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.utils import timezone
 
+from triage.accounts.models import AuditEvent
 from triage.core.database import Singleton
+from triage.desk.models import Case
+from triage.intake.models import Request
+
+FINISHED = models.Q(case__state__in=Case.FINISHED, case__open=False)
 
 
 class Retention(Singleton):
@@ -15,6 +23,25 @@ class Retention(Singleton):
         help_text="Counted from when a request arrived or was last changed, whichever is later. "
         "Seven years is 2,557 days. Leave it empty to keep everything.",
     )
+
+    def expired(self) -> models.QuerySet[Request]:
+        return self._old().filter(FINISHED)
+
+    def held_over(self) -> models.QuerySet[Request]:
+        """Old enough, but someone may still be waiting for help or getting it."""
+        return self._old().exclude(FINISHED)
+
+    def _old(self) -> models.QuerySet[Request]:
+        """Those that neither arrived nor changed in the period. None, if there is no period."""
+        if self.days is None:
+            return Request.objects.none()
+        since = timezone.now() - timedelta(days=self.days)
+        changes = AuditEvent.objects.filter(
+            action=AuditEvent.Action.CHANGED, at__gte=since, request_id__isnull=False
+        )
+        changed = changes.values("request_id")
+        arrived = Request.objects.filter(created_at__lt=since)
+        return arrived.exclude(pk__in=changed).exclude(case__settled_at__gte=since)
 
 
 class Sweep(models.Model):

@@ -54,7 +54,7 @@ def export(request: Request, by: User | None) -> dict[str, Any]:
             {"at": at, "by": _account(user), "action": action, "detail": detail}
             for at, user, action, detail in events.values_list("at", "user", "action", "detail")
         ],
-        "area_names": {str(pk): name for pk, name in Area.objects.values_list("pk", "name")},
+        "area_names": Area.objects.names(),
     }
 
 

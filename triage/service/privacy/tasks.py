@@ -6,7 +6,7 @@ from triage.core.errors import Refused
 from triage.core.progress import Progress
 from triage.jobs.models import Queue
 from triage.jobs.registry import task
-from triage.service.privacy import consent, erasure, retention
+from triage.service.privacy import consent, erasure
 from triage.service.privacy.models import Retention, Sweep
 
 RECHECK_SECONDS = 600
@@ -18,7 +18,7 @@ def _now_and_then(question: Callable[[], object]) -> Callable[[], bool]:
 
 
 def _any_expired() -> bool:
-    return retention.expired(Retention.load().days).exists()
+    return Retention.load().expired().exists()
 
 
 @task(
@@ -28,7 +28,7 @@ def _any_expired() -> bool:
     due=_now_and_then(_any_expired),
 )
 def erase_expired(progress: Progress) -> None:
-    expired = retention.expired(Retention.load().days)
+    expired = Retention.load().expired()
     erasure.erase(expired, None, detail="Erased after the retention period", progress=progress)
 
 

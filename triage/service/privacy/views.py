@@ -15,10 +15,12 @@ from triage.core.errors import Refused
 from triage.intake import release
 from triage.intake.models import Removal, Request
 from triage.learning.models import Prediction
-from triage.service.privacy import erasure, personal_data, retention
-from triage.service.privacy.models import Retention, Sweep
+from triage.service.privacy import erasure, personal_data
+from triage.service.privacy.models import FINISHED, Retention, Sweep
 from triage.web.forms import posted
-from triage.web.responses import as_file
+from triage.web.responses import as_file, done
+
+RetentionForm = forms.modelform_factory(Retention, fields=["days"])
 
 
 class EraseForm(forms.Form):
@@ -40,13 +42,12 @@ def request_page(request: SignedInRequest, pk: int) -> HttpResponse:
         except Refused as error:
             form.add_error(None, f"It has not been erased. {error}")
         else:
-            messages.success(request, " ".join(erased.sentences()))
-            return redirect("desk:queue")
+            return done(request, " ".join(erased.sentences()), "desk:queue")
     audit.record(request.user, audit.Action.VIEWED, "Viewed its privacy page", [pk])
     context = {
         "story": story,
         "form": form,
-        "finished": one.filter(retention.FINISHED).exists(),
+        "finished": one.filter(FINISHED).exists(),
         "annotations": Annotation.objects.filter(text=pk, state__in=SUBMITTED).count(),
         "versions": Prediction.objects.filter(request=pk, learned=True).count(),
     }
@@ -63,8 +64,8 @@ def consent(request: SignedInRequest, pk: int) -> HttpResponse:
         except Refused as error:
             messages.error(request, f"Nothing has changed. {error}")
         else:
-            done = "recorded" if action == "consent" else "withdrawn"
-            messages.success(request, f"Consent has been {done}.")
+            outcome = "recorded" if action == "consent" else "withdrawn"
+            messages.success(request, f"Consent has been {outcome}.")
     return redirect("privacy:request", pk)
 
 
@@ -76,12 +77,6 @@ def export(request: SignedInRequest, pk: int) -> HttpResponse:
     return as_file(f"request-{pk}.json", HttpResponse(content, "application/json"))
 
 
-class RetentionForm(forms.ModelForm):
-    class Meta:
-        model = Retention
-        fields = ("days",)
-
-
 @allow(Role.ADMIN)
 def settings_page(request: SignedInRequest) -> HttpResponse:
     saved = Retention.load().days
@@ -89,19 +84,20 @@ def settings_page(request: SignedInRequest) -> HttpResponse:
     context: dict[str, Any] = {}
     if form.is_valid():
         days = form.cleaned_data["days"]
-        doomed = retention.expired(days).count()
+        doomed = form.instance.expired().count()
         if doomed and request.POST.get("confirmed") != str(days):
             context = {"doomed": doomed, "days": days}
         else:
             form.save()
             period = f"{days:,} days" if days else "none"
             audit.record(request.user, audit.Action.CHANGED, f"Set the retention period: {period}")
-            messages.success(request, f"Saved. The retention period is now {period}.")
-            return redirect("privacy:settings")
+            return done(
+                request, f"Saved. The retention period is now {period}.", "privacy:settings"
+            )
     context |= {
         "form": form,
         "saved": saved,
-        "held_over": retention.held_over(saved).count(),
+        "held_over": Retention(days=saved).held_over().count(),
         "removals": dict(Removal.objects.values_list("kind").annotate(Count("pk"))),
         "unswept": Sweep.objects.exists(),
     }

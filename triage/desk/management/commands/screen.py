@@ -1,5 +1,6 @@
 from argparse import ArgumentParser
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import date
 from typing import Any
 
@@ -52,9 +53,7 @@ class Command(commands.Command):
 
 
 def _day(written: str) -> date:
-    try:
+    with suppress(ValueError):
         if (day := date.fromisoformat(written)).year in YEARS:
             return day
-    except ValueError:
-        pass
     raise Refused(f"--today must be a date such as 2027-03-31, not '{written}'.")
