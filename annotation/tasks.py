@@ -1,4 +1,4 @@
-from annotation import ranking, summary
+from annotation import line, summary
 from triage.core.progress import Progress
 from triage.jobs.models import Queue
 from triage.jobs.registry import task
@@ -8,10 +8,10 @@ from triage.jobs.registry import task
     "annotation.rank_texts",
     "Order the texts to annotate",
     Queue.BACKGROUND,
-    due=ranking.order.is_due,
+    due=line.ranking.is_due,
 )
 def rank_texts(progress: Progress) -> None:
-    ranking.order.refresh(progress)
+    line.ranking.refresh(progress)
 
 
 @task(

@@ -89,7 +89,7 @@ def seed(people: int) -> list[str]:
     from django.db import transaction
     from django.utils import timezone
 
-    from annotation import ranking, summary
+    from annotation import line, summary
     from annotation.models import Annotation, Text
     from annotation.tally import Rules, lock_tallies, recount
     from triage.accounts.models import User
@@ -128,7 +128,7 @@ def seed(people: int) -> list[str]:
             )
             recount(lock_tallies(batch))
     Job.objects.filter(task__endswith="suggest_backlog").cancel()
-    ranking.order.refresh()
+    line.ranking.refresh()
     summary.figures.refresh()
     while Job.objects.open().exists():
         time.sleep(0.5)

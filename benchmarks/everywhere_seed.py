@@ -60,7 +60,7 @@ def simulate_the_year() -> None:
     """Everything that workers and staff would have done with the imported requests."""
     from django.db import transaction
 
-    from annotation import ranking, summary
+    from annotation import line, summary
     from triage.core.batches import batched
     from triage.intake.backlog import Backlog
     from triage.intake.models import Request
@@ -76,7 +76,7 @@ def simulate_the_year() -> None:
             _work([pk for pk in batch if pk % 10 < 7], draw)
     for stage in "names", "search":
         Backlog(stage).take_turn(math.inf)
-    ranking.order.refresh()
+    line.ranking.refresh()
     summary.figures.refresh()
 
 

@@ -19,9 +19,8 @@ from triage.core.progress import Progress, silent
 from triage.intake.models import Group, Labels, Request
 from triage.jobs import snapshots
 from triage.learning.data import memberships, usable_labels
-from triage.learning.evaluation import HeldOut
+from triage.learning.evaluation import HeldOut, tier_rules
 from triage.learning.models import Decision, ModelVersion, Prediction
-from triage.learning.trust import tier_rules
 from triage.nlp.evaluation.tiers import TierRules
 
 # Labels arrive all day, so a report is left alone for a while after it is worked out.

@@ -7,8 +7,8 @@ from typing import Any
 from django.utils import timezone
 
 from reporting.models import Report
+from triage.learning.evaluation import tier_rules
 from triage.learning.models import ModelVersion
-from triage.learning.trust import tier_rules
 from triage.nlp.evaluation.metrics import MEASURES, Counts, Estimate
 from triage.nlp.evaluation.tiers import TRUSTED_TIERS
 from triage.nlp.fairness.gaps import FIGURES

@@ -9,14 +9,16 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 from triage.accounts.access import public
 from triage.accounts.urls import sign_in_patterns
 from triage.service import views
+from triage.service.demo.sign_in import sign_in
 
 _OURS = ("triage.", "annotation", "reporting")
-APPS = [*(app for app in settings.INSTALLED_APPS if app.startswith(_OURS)), "triage.service.demo"]
+APPS = [app for app in settings.INSTALLED_APPS if app.startswith(_OURS)]
 
 handler404 = "triage.web.api.not_found"
 urlpatterns = [
     path("", views.home, name="home"),
     path("health", views.health, name="health"),
+    path("demo/<token>/", sign_in, name="demo-sign-in"),
     path("api/schema/", public(SpectacularAPIView.as_view()), name="schema"),
     path("api/docs/", public(SpectacularSwaggerView.as_view()), name="api-docs"),
     path("account/", include(sign_in_patterns)),

@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from tests.accounts.steps import is_in, join
 from tests.factories import FAMILY, HOUSING, make_user
-from triage.accounts import firms
+from triage.accounts import invitations
 from triage.accounts.models import Link, User
 
 
@@ -88,5 +88,5 @@ def test_a_file_changes_nobody_who_is_known_and_renews_only_open_invitations(upl
     ],
 )
 def test_an_unusable_file_is_refused(upload, monkeypatch, text, cause):
-    monkeypatch.setattr(firms, "MAX_PEOPLE", 2)
+    monkeypatch.setattr(invitations, "MAX_PEOPLE", 2)
     assert cause in upload(text).text

@@ -1,6 +1,6 @@
 import numpy as np
 
-from annotation import ranking
+from annotation import line
 from annotation.importing import import_annotations
 from annotation.models import Text
 from tests.annotation.steps import Volunteer, set_policy
@@ -24,15 +24,15 @@ def test_doubt_rare_areas_and_small_groups_come_first(db):
     set_policy(minimum=1)
     for number in range(10):
         make_labelled(f"Rent {number}.", HOUSING)
-    assert not ranking.order.is_due()
+    assert not line.ranking.is_due()
     scored("Sure.", {HOUSING: 0.99})
     scored("Common doubt.", {HOUSING: 0.5})
     scored("Rare doubt.", {FAMILY: 0.5})
     scored("Small group.", {FAMILY: 0.5}).groups.add(Group.objects.create(name="Shift workers"))
     Text.objects.update(lot=0.9)
-    assert ranking.order.is_due()
-    ranking.order.refresh()
-    assert not ranking.order.is_due()
+    assert line.ranking.is_due()
+    line.ranking.refresh()
+    assert not line.ranking.is_due()
     volunteer = Volunteer()
     given = [volunteer.annotate()["text"] for _ in range(4)]
     assert given == ["Small group.", "Rare doubt.", "Common doubt.", "Sure."]
@@ -47,7 +47,7 @@ def test_texts_that_no_model_chose_are_marked_random(db):
     unscored = make_released("No suggestion yet.")
     Text.objects.update(lot=0.9)
     Text.objects.filter(pk=drawn.pk).update(lot=0.1)
-    ranking.order.refresh()
+    line.ranking.refresh()
     volunteer = Volunteer()
     for _ in range(4):
         volunteer.annotate()
@@ -58,7 +58,7 @@ def test_texts_that_no_model_chose_are_marked_random(db):
 def test_imported_votes_are_random_wherever_the_text_stood_in_line(db, tmp_path):
     request = scored("Ranked, but not reached.", {HOUSING: 0.5})
     Text.objects.update(lot=0.9)
-    ranking.order.refresh()
+    line.ranking.refresh()
     path = tmp_path / "votes.csv"
     path.write_text(f"request_id,annotator,area,confidence\n{request.reference},ann,Tax,50\n")
     import_annotations(path)

@@ -1,5 +1,5 @@
+from triage.learning.evaluation import TrackRecord, track_records
 from triage.learning.models import ModelVersion, TierSettings
-from triage.learning.trust import TrackRecord, track_records
 
 
 def test_a_track_record_follows_the_stored_counts_and_the_settings(db, django_assert_num_queries):

@@ -21,9 +21,8 @@ from tests.reporting.steps import (
     make_version,
 )
 from triage.intake.models import Group, Labels, Request
-from triage.learning.evaluation import evaluate
+from triage.learning.evaluation import evaluate, track_records
 from triage.learning.models import ModelVersion, TierSettings
-from triage.learning.trust import track_records
 
 pytestmark = pytest.mark.django_db
 

@@ -1,4 +1,4 @@
-"""One-time links and their delivery: invitations, forgotten passwords and the first admin.
+"""One-time links: inviting a person or a whole firm, forgotten passwords and the first admin.
 
 A link only ever sets a password. Its holder then signs in like anyone else, second factor and all.
 """
@@ -7,10 +7,13 @@ import logging
 import secrets
 import smtplib
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any, NamedTuple
 
+from django import forms
 from django.conf import settings
 from django.core import mail
 from django.core.mail.backends.base import BaseEmailBackend
@@ -20,9 +23,13 @@ from django.urls import reverse
 from django.utils import timezone
 
 from triage.accounts import audit
+from triage.accounts.forms import current_areas
 from triage.accounts.models import Link, Role, User, digest
+from triage.accounts.people import add_people
 from triage.core.batches import batched
 from triage.core.errors import Conflict, Refused
+from triage.tables import Row, Table, fold, read_table
+from triage.web.forms import first_error
 
 INVITATION_LIFE = timedelta(days=14)
 # Shorter, because these open an account that is already in use, or one with every role.
@@ -31,6 +38,8 @@ PASSWORD_LINK_LIFE = timedelta(days=1)
 SENDING_SECONDS = 20
 
 logger = logging.getLogger(__name__)
+MAX_PEOPLE = 5000
+COLUMNS = ("email", "name", "firm", "years_in_practice", "specialities", "roles")
 
 
 @dataclass
@@ -136,3 +145,82 @@ def _send(invitation: Invitation, connection: BaseEmailBackend) -> bool:
         return bool(message.send())
     except (smtplib.SMTPRecipientsRefused, ValueError):
         return False
+
+
+class _RowForm(forms.ModelForm):
+    class Meta:
+        model = User
+        fields = ["email", "name", "firm", "years_in_practice"]
+
+    def validate_unique(self) -> None:
+        """Someone who is already known is no error here."""
+
+
+class _Invitee(NamedTuple):
+    person: User
+    specialities: list[int]
+
+
+class FirmInvitations(NamedTuple):
+    invitations: list[Invitation]
+    skipped: list[User]
+    unused_columns: list[str]
+
+
+def invite_firm(path: Path, name: str, firm: str, by: User | None) -> FirmInvitations:
+    """Invite everyone in the file, or nobody if it has a bad row. `firm` fills empty cells.
+
+    A file never changes someone who is already known. If they have yet to join they get a new
+    link; otherwise they are `skipped`.
+    """
+    table = read_table(path, ["email", "name"], name)
+    _, unused = table.match(COLUMNS)
+    invitees = _read_invitees(table, firm)
+    with transaction.atomic():
+        known = {
+            person.email: person
+            for batch in batched(invitees)
+            for person in User.objects.filter(email__in=batch)
+        }
+        new = [invitee for email, invitee in invitees.items() if email not in known]
+        add_people([person for person, _ in new], by)
+        held: Any = User.specialities.through
+        held.objects.bulk_create(
+            held(user=person, area_id=area) for person, areas in new for area in areas
+        )
+        everyone = [known.get(email, invitee.person) for email, invitee in invitees.items()]
+        waiting = [person for person in everyone if person.is_active and not person.has_password]
+        skipped = [person for person in everyone if not person.is_active or person.has_password]
+        return FirmInvitations(issue_links(waiting, by), skipped, unused)
+
+
+def _read_invitees(table: Table, firm: str) -> dict[str, _Invitee]:
+    areas = {fold(area.name): area.pk for area in current_areas()}
+    roles = {role: role for role in Role.values}
+    invitees: dict[str, _Invitee] = {}
+    first_rows: dict[str, int] = {}
+    for count, row in enumerate(table, start=1):
+        if count > MAX_PEOPLE:
+            raise Refused(f"{table.name} has more than {MAX_PEOPLE:,} people. Split it up.")
+        cells = {field: " ".join(row[field].split()) for field in _RowForm.Meta.fields}
+        email = cells["email"].lower()
+        form = _RowForm(cells | {"email": email, "firm": cells["firm"] or firm})
+        if not form.is_valid():
+            row.reject(first_error(form))
+        elif first_rows.setdefault(email, row.number) != row.number:
+            row.reject(f"Row {first_rows[email]} has the same e-mail address.")
+        given = _chosen(row, "roles", roles, f"a role ({', '.join(roles)})")
+        form.instance.set_roles(given or [Role.ANNOTATOR])
+        specialities = _chosen(row, "specialities", areas, "one of the service's areas")
+        invitees[email] = _Invitee(form.instance, specialities)
+    if not invitees:
+        raise Refused(f"{table.name} has nobody in it.")
+    return invitees
+
+
+def _chosen(row: Row, column: str, options: Mapping[str, Any], kind: str) -> list[Any]:
+    written = {fold(item): item for item in row.list(column)}
+    for key, item in written.items():
+        if key not in options:
+            row.reject(f"“{' '.join(item.split())[:100]}” is not {kind}. Separate several with |.")
+    return [options[key] for key in written if key in options]

@@ -5,21 +5,21 @@ from allauth.mfa.totp import views as totp
 from django.urls import path
 
 from triage.accounts.access import public, signed_in
-from triage.accounts.views import account, audit_trail, invitations, people
+from triage.accounts.views import account, audit_trail, people
 
 app_name = "accounts"
 urlpatterns = [
-    path("join/<slug:secret>/", invitations.join, name="join"),
+    path("join/<slug:secret>/", people.join, name="join"),
     path("account/", account.account, name="account"),
     path("account/profile/", account.profile, name="profile"),
     path("account/tokens/", account.tokens, name="tokens"),
     path("account/tokens/<int:pk>/revoke/", account.revoke_token, name="revoke-token"),
     path("people/", people.people_list, name="people"),
     path("people/second-factor/", people.policy, name="policy"),
-    path("people/invite/", invitations.invite, name="invite"),
-    path("people/invite-firm/", invitations.firm, name="invite-firm"),
+    path("people/invite/", people.invite, name="invite"),
+    path("people/invite-firm/", people.firm, name="invite-firm"),
     path("people/<int:pk>/", people.person, name="person"),
-    path("people/<int:pk>/link/", invitations.new_link, name="new-link"),
+    path("people/<int:pk>/link/", people.new_link, name="new-link"),
     path("people/<int:pk>/deactivate/", people.deactivate, name="deactivate"),
     path("people/<int:pk>/reactivate/", people.reactivate, name="reactivate"),
     path(

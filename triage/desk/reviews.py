@@ -16,8 +16,8 @@ from triage.desk.models import Case, Event, Review
 from triage.desk.models.cases import QUEUE_ORDER
 from triage.intake.models import Request
 from triage.learning.data import record_decision
+from triage.learning.evaluation import TrackRecord, track_records
 from triage.learning.models import Suggestion
-from triage.learning.trust import TrackRecord, track_records
 
 STILL_READING = timedelta(minutes=5)
 LOOK_AHEAD = 200

@@ -1,4 +1,4 @@
-"""Scoring a model version on labelled requests that it did not learn from."""
+"""Scoring a model version on requests that it did not learn from, and each area's track record."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -15,9 +15,11 @@ from triage.intake.models import Release
 from triage.learning import storage
 from triage.learning.data import Labelled, matrix, usable_labels
 from triage.learning.embeddings import StoredEmbeddings
-from triage.learning.models import ModelVersion, Prediction, create_unless_erased
+from triage.learning.models import ModelVersion, Prediction, TierSettings, create_unless_erased
 from triage.nlp.evaluation import metrics
 from triage.nlp.evaluation.folds import families
+from triage.nlp.evaluation.metrics import Counts
+from triage.nlp.evaluation.tiers import WEAK_TIERS, TierRules
 from triage.nlp.interface import Matrix, suggest
 
 
@@ -120,3 +122,36 @@ def store_predictions(
 def _pack(probabilities: Matrix) -> bytes | None:
     """One request's probabilities as a `Prediction` stores them."""
     return None if np.isnan(probabilities).any() else probabilities.astype("<f4").tobytes()
+
+
+@dataclass(frozen=True)
+class TrackRecord:
+    """On held-out requests the area was `suggested` so many times, and `right` in so many.
+
+    `tier` is "I" to "IV", or None where nothing has been measured.
+    """
+
+    tier: str | None = None
+    right: int = 0
+    suggested: int = 0
+
+    @property
+    def weak(self) -> bool:
+        """Measured, and in Tier III or IV."""
+        return self.tier in WEAK_TIERS
+
+
+def tier_rules() -> TierRules:
+    stored = TierSettings.load()
+    return TierRules(stored.first, stored.second, stored.third, stored.minimum)
+
+
+def track_records(version: ModelVersion) -> dict[int, TrackRecord]:
+    """A record for every area of the model, by the area's id."""
+    records = dict.fromkeys(version.area_ids, TrackRecord())
+    if measured := version.evaluation.get("areas"):
+        rules = tier_rules()
+        for area_id, outcomes in measured.items():
+            counts = Counts(**outcomes)
+            records[int(area_id)] = TrackRecord(rules.tier(counts), counts.tp, counts.suggested)
+    return records

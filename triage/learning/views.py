@@ -15,9 +15,9 @@ from triage.intake.backlog import Lane
 from triage.jobs.models import Job
 from triage.learning import gate, serving, summaries, tasks
 from triage.learning.data import usable_labels
+from triage.learning.evaluation import track_records
 from triage.learning.forms import OverrideForm, RetrainingForm, TrainForm
 from triage.learning.models import ModelVersion, Retraining
-from triage.learning.trust import track_records
 from triage.web.forms import form_page, posted
 from triage.web.responses import done
 

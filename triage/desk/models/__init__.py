@@ -1,6 +1,5 @@
 """What the desk knows about a request. All of it hangs off the request, and goes when that does."""
 
-from triage.desk.models.cases import Case, Event, Matter, Outcome, Rank, Service
+from triage.desk.models.cases import Case, Event, Matter, Outcome, Rank, Review, Service
 from triage.desk.models.related import Clearance, Meaning, NameKey, Neighbour, Side
-from triage.desk.models.reviews import Evidence, Review
-from triage.desk.models.screening import Deadline, DeadlineRules, Flag, TimeLimit
+from triage.desk.models.screening import Deadline, DeadlineRules, Evidence, Flag, TimeLimit

@@ -1,4 +1,4 @@
-"""Flags and deadlines. They hold offsets into the request's story, never its words."""
+"""Flags, deadlines and evidence. They hold offsets into the request's story, never its words."""
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
@@ -98,3 +98,10 @@ class DeadlineRules(Singleton):
         default=True,
         help_text="Ticked, 3/4 is 3 April. Unticked, it is March 4.",
     )
+
+
+class Evidence(models.Model):
+    """The passages that support each area that a version suggested."""
+
+    request = models.OneToOneField(Request, models.CASCADE, primary_key=True)
+    passages = models.JSONField(help_text="From an area's id to a list of [start, end].")

@@ -1,17 +1,33 @@
+"""The queue, and the one screen on which each request in it is checked, reviewed and handed off."""
+
+from itertools import chain
+from typing import Any
+
+from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import HttpResponse, JsonResponse
+from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
+from rest_framework.exceptions import ValidationError
 
 from triage.accounts import audit
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
-from triage.desk import reviews, screening
+from triage.areas.models import Area
+from triage.core.errors import Conflict, Refused
+from triage.desk import actions, dossier, reviews, screening
+from triage.desk.forms import ReviewForm
 from triage.desk.models import Case
 from triage.desk.queue import QueueForm, rows
+from triage.desk.reviews import Picker, Shown
+from triage.guidance.models import Entry
 from triage.intake.backlog import Backlog
+from triage.intake.models import Request
 from triage.jobs.models import Queue, Worker
+from triage.nlp import deadlines
+from triage.nlp.screening import KINDS
+from triage.web.forms import posted
 
 PAGE_SIZE = 25
 
@@ -30,18 +46,18 @@ def queue(request: SignedInRequest) -> HttpResponse:
         "form": form,
         "page": page,
         "rows": shown,
-        "filters": filters(request),
+        "filters": _filters(request),
         "any_waiting": any(row.state == Case.State.WAITING for row in shown)
         or (page.has_other_pages() and found.filter(state=Case.State.WAITING).exists()),
         "unscreened": unscreened,
         "unindexed": request.GET.get("q") and Backlog("search").steps().count(),
-        "worker_down": unscreened and _worker_down(),
+        "worker_down": unscreened and _worker_down(Queue.BACKGROUND),
     }
     return render(request, "desk/queue.html", context)
 
 
-def _worker_down() -> bool:
-    return not Worker.objects.by_queue()[Queue.BACKGROUND]
+def _worker_down(queue: Queue) -> bool:
+    return not Worker.objects.by_queue()[queue]
 
 
 @allow(Role.INTAKE)
@@ -49,13 +65,13 @@ def _worker_down() -> bool:
 def screen_more(request: SignedInRequest) -> HttpResponse:
     """Say how many are left to screen. With no worker to do it, do some first."""
     scripted = request.headers.get("Accept") == "application/json"
-    if _worker_down() or not scripted:
+    if _worker_down(Queue.BACKGROUND) or not scripted:
         screening.unscreened().take_turn(seconds=1 if scripted else 10)
     left = screening.unscreened().steps().count()
     return JsonResponse({"left": left}) if scripted else redirect("desk:queue")
 
 
-def filters(request: SignedInRequest) -> str:
+def _filters(request: SignedInRequest) -> str:
     kept = request.GET.copy()
     for name in set(kept) - set(QueueForm.base_fields):
         del kept[name]
@@ -66,5 +82,123 @@ def filters(request: SignedInRequest) -> str:
 def next_request(request: SignedInRequest, pk: int = 0) -> HttpResponse:
     """Open the most urgent request to review other than `pk`, within the queue's filters."""
     if found := reviews.next_waiting(QueueForm(request.GET).cases(), request.user, after=pk):
-        return redirect(reverse("desk:review", args=[found]) + filters(request))
-    return redirect(reverse("desk:queue") + filters(request))
+        return redirect(reverse("desk:review", args=[found]) + _filters(request))
+    return redirect(reverse("desk:queue") + _filters(request))
+
+
+@allow(Role.INTAKE)
+def review(request: SignedInRequest, pk: int) -> HttpResponse:
+    subject = dossier.fetch(pk=pk)
+    form = ReviewForm(posted(request), subject)
+    status = 200
+    if form.is_valid():
+        answers = form.cleaned_data
+        try:
+            reviews.decide(
+                subject, request.user, answers["areas"], answers["after"], answers["shown"]
+            )
+        except Conflict as conflict:
+            status = 409
+            advice = "Nothing was changed. Their decision is below; save again to replace it."
+            form.add_error(None, f"{conflict} {advice}")
+        except Refused as refusal:
+            form.add_error("areas", str(refusal))
+        else:
+            names = "; ".join(area.name for area in answers["areas"]) or "none of the areas"
+            messages.success(request, f"Saved {subject}: {names}.")
+            return _back(request, pk) if "stay" in request.POST else next_request(request, pk)
+    return _page(request, subject, form, status)
+
+
+@allow(Role.INTAKE)
+@require_POST
+def act(request: SignedInRequest, pk: int, action: str) -> HttpResponse:
+    if action not in actions.ACTIONS:
+        raise Http404
+    sent = actions.ACTIONS[action](data=request.POST)
+    try:
+        sent.apply(dossier.fetch(pk=pk), request.user)
+    except ValidationError:
+        status, problems = 200, [line for lines in sent.errors.values() for line in _flat(lines)]
+    except Refused as refusal:
+        status, problems = 409 if isinstance(refusal, Conflict) else 200, [str(refusal)]
+    else:
+        messages.success(request, sent.done)
+        return _back(request, pk)
+    subject = dossier.fetch(pk=pk)
+    # What they typed goes back into the form that they typed it in.
+    typed = {action.replace("-", "_"): request.POST}
+    return _page(
+        request, subject, ReviewForm(None, subject), status, problems=problems, typed=typed
+    )
+
+
+def _flat(errors: Any) -> list[str]:
+    """A list field gives its errors by item."""
+    return list(chain(*errors.values())) if isinstance(errors, dict) else errors
+
+
+def _back(request: SignedInRequest, pk: int) -> HttpResponse:
+    return redirect(reverse("desk:review", args=[pk]) + _filters(request))
+
+
+def _page(
+    request: SignedInRequest, subject: Request, form: ReviewForm, status: int, **more: Any
+) -> HttpResponse:
+    file = dossier.Dossier(subject)
+    file.note_seen(request.user, audit.Kind.OPENED)
+    others = reviews.recently_opened().exclude(user=request.user).filter(request_id=subject.pk)
+    context = {
+        "subject": subject,
+        "case": subject.case,
+        "contact": getattr(subject, "contact", None),
+        "file": file,
+        "colleague": None if file.review else others.last(),
+        "here": reverse("desk:review", args=[subject.pk]),
+        "queue": reverse("desk:queue"),
+        "filters": _filters(request),
+        "flag_kinds": KINDS,
+        "deadline_kinds": deadlines.KINDS,
+        "reasons": actions.REASONS,
+        **_choosing_areas(request, file, form),
+        **more,
+    }
+    return render(request, "desk/review.html", context, status=status)
+
+
+def _choosing_areas(
+    request: SignedInRequest, file: dossier.Dossier, form: ReviewForm
+) -> dict[str, Any]:
+    subject, suggestion = file.request, reviews.visible_suggestion(file.request)
+    shown, areas = Shown.of(suggestion), list(Area.objects.current().brief())
+    if form.is_bound:
+        ticked = request.POST.getlist("areas")
+    else:
+        ticked = [str(area.pk) for area in file.areas] if file.review else list(shown.suggested)
+    # A form that is only being corrected has not yet been told of any newer review.
+    corrected = form.is_bound and not form.non_field_errors() and "after" in form.cleaned_data
+    latest = file.review.number if file.review else 0
+    unscored = not (suggestion or file.case.blind)
+    return {
+        "form": form,
+        "suggestion": suggestion,
+        "picker": Picker.build(areas, suggestion, shown, ticked, file.support),
+        "offer_none": not any(area.exclusive for area in areas),
+        "after": form.cleaned_data["after"] if corrected else latest,
+        "shown": ReviewForm.seal(subject, shown),
+        "worker_down": unscored and _worker_down(Queue.SUGGESTIONS),
+    }
+
+
+@allow(Role.INTAKE)
+def ready(request: SignedInRequest, pk: int) -> HttpResponse:
+    """The status of each stage, for a page that was opened before the workers had finished."""
+    return JsonResponse(dossier.Dossier(dossier.fetch(pk=pk)).stages)
+
+
+@allow(Role.INTAKE)
+def sheet(request: SignedInRequest, pk: int) -> HttpResponse:
+    """What staff print or copy for the person. It holds no story and no name."""
+    subject = dossier.fetch(pk=pk)
+    entries = Entry.objects.filter(attachments__request=subject).order_by("attachments")
+    return render(request, "desk/sheet.html", {"subject": subject, "entries": entries})

@@ -2,14 +2,14 @@
 
 from triage.intake.models.public_form import PublicForm
 from triage.intake.models.releases import Labels, Release, Scheme
-from triage.intake.models.removals import Removal
 from triage.intake.models.requests import (
     MAX_STORY_LENGTH,
     Contact,
     Group,
+    Removal,
     Request,
+    Step,
+    Upload,
     new_reference,
     reference_from,
 )
-from triage.intake.models.steps import Step
-from triage.intake.models.uploads import Upload

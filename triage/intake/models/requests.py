@@ -1,12 +1,16 @@
-"""Requests, and what is known about the people who made them."""
+"""Requests and the people who made them, from the upload, through the pipeline, to removal."""
 
 import secrets
 from collections.abc import Iterable
+from datetime import timedelta
 from typing import Any
 
 from django.db import models
 from django.db.models.functions import Lower
 from django.utils import timezone
+
+from triage.accounts.models import User
+from triage.jobs.models import Job
 
 MAX_STORY_LENGTH = 50_000
 
@@ -23,6 +27,7 @@ DEFAULT_GROUPS = (
     "Education: year 12 or less",
     "Education: beyond year 12",
 )
+UPLOADS_KEPT = timedelta(days=1)
 
 
 class Group(models.Model):
@@ -140,3 +145,62 @@ class Contact(models.Model):
     @property
     def safe_channel_names(self) -> list[str]:
         return [label for value, label in self.Channel.choices if value in self.safe_channels]
+
+
+class UploadQuerySet(models.QuerySet["Upload"]):
+    def stale(self) -> "UploadQuerySet":
+        return self.exclude(file="").filter(created_at__lt=timezone.now() - UPLOADS_KEPT)
+
+
+class Upload(models.Model):
+    """A file of requests, from its preview to its import. Only the counts outlast that."""
+
+    name = models.CharField(max_length=255)
+    file = models.FileField(upload_to="uploads")
+    released = models.BooleanField(help_text="Declared both de-identified and consented to.")
+    created_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+    preview = models.JSONField(default=dict, help_text="Holds the start of some stories.")
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    outcome = models.JSONField(default=list, help_text="What the import did, in sentences.")
+
+    objects = UploadQuerySet.as_manager()
+
+
+class Step(models.Model):
+    """One stage of one request. A stage that nothing has started for it has no row."""
+
+    class Status(models.TextChoices):
+        WAITING = "waiting"
+        DONE = "done"
+        FAILED = "failed"
+
+    request = models.ForeignKey(Request, models.CASCADE, related_name="steps", db_index=False)
+    stage = models.CharField(max_length=20)
+    status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
+    bulk = models.BooleanField(help_text="One of many, and nobody is waiting for this very one.")
+    size = models.PositiveIntegerField(help_text="The story's length, in characters.")
+    attempts = models.PositiveSmallIntegerField(
+        default=0, help_text="Runs that the story itself may have broken."
+    )
+    claim = models.CharField(max_length=32, blank=True, help_text="Marks the run that took it.")
+    at = models.DateTimeField(default=timezone.now, help_text="When it was last started or taken.")
+
+    class Meta:
+        indexes = [models.Index(fields=["stage", "status", "bulk"], name="step_backlog")]
+        constraints = [
+            models.UniqueConstraint(fields=["request", "stage"], name="one_step_per_stage")
+        ]
+
+
+class Removal(models.Model):
+    """A request was erased, or its consent withdrawn. `marks` says what the two digests are."""
+
+    class Kind(models.TextChoices):
+        ERASED = "erased"
+        WITHDRAWN = "withdrawn"
+
+    kind = models.CharField(max_length=10, choices=Kind)
+    at = models.DateTimeField(default=timezone.now)
+    by_id = models.CharField(max_length=64, db_index=True)
+    by_words = models.CharField(max_length=64, db_index=True)

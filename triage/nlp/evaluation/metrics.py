@@ -180,12 +180,10 @@ def area_counts(truth: ArrayLike, suggested: ArrayLike) -> list[Counts]:
     return [Counts(*outcomes) for outcomes in zip(*columns, strict=True)]
 
 
-def score(
-    truth: ArrayLike, suggested: ArrayLike, resamples: int = RESAMPLES, seed: int = 0
-) -> Scores:
+def score(truth: ArrayLike, suggested: ArrayLike, resamples: int = RESAMPLES) -> Scores:
     """The overall figures. Suggestions per request counts every area, judged or not."""
     cells, offered = count(truth, suggested), np.asarray(suggested).sum(axis=1)
-    bootstrap = Bootstrap.of_rows(len(offered), resamples, seed)
+    bootstrap = Bootstrap.of_rows(len(offered), resamples)
     areas = bootstrap.counts(cells)
     total = areas.sum(-1)
     return Scores(
@@ -199,23 +197,18 @@ def score(
 
 
 def compare(
-    truth: ArrayLike,
-    candidate: ArrayLike,
-    baseline: ArrayLike,
-    resamples: int = RESAMPLES,
-    seed: int = 0,
-    confidence: float = CONFIDENCE,
+    truth: ArrayLike, candidate: ArrayLike, baseline: ArrayLike, resamples: int = RESAMPLES
 ) -> PairedComparison:
     """A paired comparison: each resample scores both models on the same requests."""
     models = [count(truth, suggested).sum(1) for suggested in (candidate, baseline)]
     requests = len(models[0].tp)
-    bootstrap = Bootstrap.of_rows(requests, resamples, seed)
+    bootstrap = Bootstrap.of_rows(requests, resamples)
     new, old = (bootstrap.counts(model).f1 for model in models)
     return PairedComparison(
         requests=requests,
-        candidate=bootstrap_estimate(new, confidence),
-        baseline=bootstrap_estimate(old, confidence),
-        difference=bootstrap_estimate(new - old, confidence),
+        candidate=bootstrap_estimate(new),
+        baseline=bootstrap_estimate(old),
+        difference=bootstrap_estimate(new - old),
     )
 
 

@@ -14,7 +14,6 @@ from numpy.typing import ArrayLike
 from triage.core.progress import Progress, silent
 from triage.nlp.evaluation.metrics import (
     MEASURES,
-    RESAMPLES,
     Bootstrap,
     Counts,
     Estimate,
@@ -85,19 +84,14 @@ def _measure(name: str, cases: Numbers, offered: Numbers, hits: Numbers) -> floa
 
 
 def measure_gaps(
-    truth: ArrayLike,
-    suggested: ArrayLike,
-    members: Numbers,
-    resamples: int = RESAMPLES,
-    seed: int = 0,
-    progress: Progress = silent,
+    truth: ArrayLike, suggested: ArrayLike, members: Numbers, progress: Progress = silent
 ) -> list[Gaps]:
     """Compare each column of `members` with the rest. There must be a request and a column."""
     cells, nothing = count(truth, suggested), ~np.any(suggested, axis=1)
     requests, parts = cells.sum(1), _ByArea.of(cells, nothing)
     # Side by side, so that each group costs one matrix product.
     values, edges = np.hstack(parts), np.cumsum([part.shape[1] for part in parts[:-1]])
-    bootstrap = Bootstrap.of_rows(len(values), resamples, seed)
+    bootstrap = Bootstrap.of_rows(len(values))
     total, measured = bootstrap.sums(values), []
     for group, (figures, others) in enumerate(by_group(truth, suggested, members)):
         progress("Comparing groups", group, members.shape[1])

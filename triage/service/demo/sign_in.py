@@ -20,7 +20,7 @@ def person(role: str) -> User:
 
 def links() -> dict[str, str]:
     return {
-        f"Sign in as {role}": reverse("demo:sign-in", args=[_signer.sign(role)])
+        f"Sign in as {role}": reverse("demo-sign-in", args=[_signer.sign(role)])
         for role in Role.values
     }
 
