@@ -43,7 +43,7 @@ def test_any_run_of_actions_leaves_a_case_that_agrees_with_itself(intake, seed):
         lambda: matters.offer(request, intake, lawyer),
         lambda: matters.withdraw(request, intake),
         lambda: answer("accept"),
-        lambda: answer(draw.choice(matters.ANSWERS)),
+        lambda: answer(draw.choice(list(matters.ANSWERS))),
         lambda: referrals.refer(request, intake, service),
         lambda: cases.close(request, intake, "advised"),
         lambda: cases.reopen(request, intake),

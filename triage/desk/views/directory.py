@@ -1,17 +1,43 @@
 """Admins' pages for the time limits and the services that people are referred to."""
 
+from typing import Any
+
+from django import forms
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
+from triage.areas.models import Area
 from triage.desk import referrals, time_limits
-from triage.desk.forms import DeadlineRulesForm, ServiceForm, TimeLimitForm
 from triage.desk.models import DeadlineRules, Service, TimeLimit
 from triage.web.forms import form_page, posted
 from triage.web.responses import done
 
 READ_AGAIN = "Open requests will be read again. What staff have confirmed or dismissed stays."
+
+DeadlineRulesForm = forms.modelform_factory(DeadlineRules, fields=["day_first"])
+TimeLimitForm = forms.modelform_factory(
+    TimeLimit,
+    fields=["name", "days", "triggers", "source"],
+    widgets={"triggers": forms.Textarea({"rows": 8})},
+)
+
+
+class ServiceForm(forms.ModelForm):
+    class Meta:
+        model = Service
+        fields = ["name", "contact", "description", "areas", "retired"]
+        widgets = {
+            "description": forms.Textarea({"rows": 3}),
+            "areas": forms.CheckboxSelectMultiple,
+        }
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["areas"].queryset = Area.objects.current().brief()  # type: ignore[attr-defined]
+        if not self.instance.pk:
+            del self.fields["retired"]
 
 
 @allow(Role.ADMIN)

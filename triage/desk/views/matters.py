@@ -1,5 +1,6 @@
 """A lawyer's own pages. Every matter is fetched through the lawyer, so no other can be opened."""
 
+from django import forms
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -7,8 +8,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
 from triage.desk import briefs, matters
-from triage.desk.forms import AnswerForm
 from triage.desk.models import Matter
+from triage.desk.models.cases import MAX_NOTE_LENGTH
 from triage.web.forms import posted
 from triage.web.responses import refusal_as_message
 
@@ -17,6 +18,10 @@ DONE = {
     "decline": "It has gone back to the intake team.",
     "finish": "Thank you. The matter is closed.",
 }
+
+
+class AnswerForm(forms.Form):
+    note = forms.CharField(max_length=MAX_NOTE_LENGTH, required=False)
 
 
 @allow(Role.LAWYER)

@@ -1,9 +1,12 @@
 """The queue, and the one screen on which each request in it is checked, reviewed and handed off."""
 
+from dataclasses import asdict
 from itertools import chain
 from typing import Any
 
+from django import forms
 from django.contrib import messages
+from django.core import signing
 from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
@@ -17,7 +20,6 @@ from triage.accounts.models import Role
 from triage.areas.models import Area
 from triage.core.errors import Conflict, Refused
 from triage.desk import actions, dossier, reviews, screening
-from triage.desk.forms import ReviewForm
 from triage.desk.models import Case
 from triage.desk.queue import QueueForm, rows
 from triage.desk.reviews import Picker, Shown
@@ -84,6 +86,42 @@ def next_request(request: SignedInRequest, pk: int = 0) -> HttpResponse:
     if found := reviews.next_waiting(QueueForm(request.GET).cases(), request.user, after=pk):
         return redirect(reverse("desk:review", args=[found]) + _filters(request))
     return redirect(reverse("desk:queue") + _filters(request))
+
+
+class ReviewForm(forms.Form):
+    areas = forms.ModelMultipleChoiceField(
+        Area.objects.current().brief(),
+        required=False,
+        error_messages={"invalid_choice": "One of these areas has just been retired."},
+    )
+    none_applies = forms.BooleanField(required=False)
+    after = forms.IntegerField(min_value=0, max_value=2**30, widget=forms.HiddenInput)
+    shown = forms.CharField(widget=forms.HiddenInput)
+
+    @staticmethod
+    def seal(request: Request, shown: Shown) -> str:
+        """The suggestion may change while the page is open, so the page carries its own copy."""
+        return signing.dumps(asdict(shown), salt=f"review {request.pk}")
+
+    def __init__(self, data: Any, request: Request) -> None:
+        super().__init__(data)
+        self.request = request
+
+    def clean_shown(self) -> Shown:
+        try:
+            return Shown(
+                **signing.loads(self.cleaned_data["shown"], salt=f"review {self.request.pk}")
+            )
+        except signing.BadSignature:
+            raise forms.ValidationError("This page was out of date. Check it again.") from None
+
+    def clean_areas(self) -> list[Area]:
+        areas = list(self.cleaned_data["areas"])
+        if bool(areas) == bool(self.data.get("none_applies")):
+            raise forms.ValidationError(
+                "Untick the areas, or untick “None of these”." if areas else "Choose at least one."
+            )
+        return areas
 
 
 @allow(Role.INTAKE)
