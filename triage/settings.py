@@ -29,6 +29,7 @@ ENCODER = env("LEGAL_TRIAGE_ENCODER", "")
 NER_MODEL = env("LEGAL_TRIAGE_NER_MODEL") or "dslim/bert-base-NER"
 CASELESS_NER_MODEL = env("LEGAL_TRIAGE_CASELESS_NER_MODEL", "dslim/bert-base-NER-uncased")
 SCREENING_ENCODER = env("LEGAL_TRIAGE_SCREENING_ENCODER", "")
+MULTILINGUAL_ENCODER = env("LEGAL_TRIAGE_MULTILINGUAL_ENCODER", "")
 SUMMARY_MODEL = env("LEGAL_TRIAGE_SUMMARY_MODEL", "")
 
 # The share of requests that are reviewed with their suggestions hidden.

@@ -21,6 +21,7 @@ class Trigger(Enum):
 
     ARRIVED = auto()  # On its own, by a form or the API.
     IMPORTED = auto()
+    EDITED = auto()  # Its language or its translation has changed.
     REOPENED = auto()  # It is back in the queue.
     OPENED = auto()  # Staff are looking at it.
     COMING_UP = auto()  # It is near the top of the queue.
@@ -30,7 +31,7 @@ class Trigger(Enum):
     @property
     def bulk(self) -> bool:
         """False if someone is waiting for this very request, which then passes every backlog."""
-        return self not in (Trigger.ARRIVED, Trigger.REOPENED, Trigger.OPENED)
+        return self not in (Trigger.ARRIVED, Trigger.EDITED, Trigger.REOPENED, Trigger.OPENED)
 
 
 @dataclass(frozen=True, kw_only=True)

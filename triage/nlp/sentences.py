@@ -8,9 +8,14 @@ _ABBREVIATIONS = (
     "mr mrs ms dr st no vs approx e.g i.e jan feb mar apr jun jul aug sep sept oct nov dec"
 )
 # An endless string counts as many words, so that a window is short whatever it holds.
-_WORD = re.compile(r"\S{1,30}")
+# So does a run of Chinese, Japanese, Thai, Lao, Burmese or Khmer, which are written without spaces.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(
+    rf"[\u3400-\u9fff]{{1,2}}[，、。！？]?|[{_UNSPACED}]{{1,5}}|[^\s{_UNSPACED}]{{1,30}}"
+)
 _BREAK = re.compile(
-    r"""(?P<stop>[.!?…。]["'”’)]?)(?:\s+|(?<=[a-z]{2}[.!?])(?=[A-Z]))"""
+    r"""(?P<stop>[.!?…؟۔।॥።։]["'”’)]?)(?:\s+|(?<=[a-z]{2}[.!?])(?=[A-Z]))"""
+    r"|[。！？]+[”」』）]?\s*"
     # A line break before lower case, or beside a number, usually just wraps a sentence.
     r"|(?<!\d)\n(?![a-z0-9])"
 )
@@ -40,3 +45,7 @@ def windows(text: str, span: Span, size: int, overlap: int = 0) -> list[Span]:
         (words[fresh * n // count][0], words[fresh * (n + 1) // count + overlap - 1][1])
         for n in range(count)
     ]
+
+
+def word_count(text: str) -> int:
+    return len(_WORD.findall(text))

@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from triage.accounts.models import User
 from triage.jobs.models import Job
+from triage.nlp.language import Language, identify
 
 MAX_STORY_LENGTH = 50_000
 
@@ -112,6 +113,20 @@ class Request(models.Model):
     other_party = models.CharField(max_length=200, blank=True)
     groups = models.ManyToManyField(Group, blank=True, related_name="requests")
     text = models.TextField("story", max_length=MAX_STORY_LENGTH)
+    translation = models.TextField(
+        blank=True,
+        default="",
+        db_default="",
+        max_length=MAX_STORY_LENGTH,
+        help_text="Into English, by staff.",
+    )
+    stated_language = models.CharField(
+        max_length=2,
+        blank=True,
+        default="",
+        db_default="",
+        help_text="If staff have corrected the detector.",
+    )
 
     objects = RequestQuerySet.as_manager()
 
@@ -120,6 +135,30 @@ class Request(models.Model):
 
     def __str__(self) -> str:
         return self.reference
+
+    @property
+    def reading(self) -> str:
+        """What models that take a story whole should read: its translation, if it has one."""
+        return self.translation or self.text
+
+    @property
+    def language(self) -> Language:
+        """That of the story itself."""
+        return identify(self.text, self.stated_language)
+
+    @property
+    def reading_language(self) -> Language:
+        return identify(self.translation) if self.translation else self.language
+
+    @property
+    def full_text(self) -> str:
+        """The story and then its translation. Flags, deadlines and passages point into this."""
+        return f"{self.text}\n\n{self.translation}" if self.translation else self.text
+
+    @property
+    def reading_start(self) -> int:
+        """Where `reading` starts in `full_text`."""
+        return len(self.full_text) - len(self.reading)
 
 
 class Contact(models.Model):

@@ -9,6 +9,8 @@ KINDS = {
     "child_at_risk": "Child at risk",
     "homelessness": "Losing a home",
     "detention": "Detention",
+    "exploitation": "Exploitation",
+    "essentials": "Without essentials",
 }
 _MAX_QUOTES = 3
 

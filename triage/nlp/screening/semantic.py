@@ -19,6 +19,8 @@ THRESHOLDS = {
     "child_at_risk": 0.35,
     "homelessness": 0.38,
     "detention": 0.32,
+    "exploitation": 0.36,
+    "essentials": 0.36,
 }
 # Set to keep about 99% of the examples that the main encoder would flag.
 _SHORTLIST_THRESHOLD = 0.18
