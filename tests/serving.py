@@ -31,7 +31,9 @@ def servers():
     if not url:
         yield {}
         return
-    broker = os.environ["TEST_BROKER_URL"]
+    # Tests that run side by side each have one of Redis's numbered databases.
+    number = os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw")
+    broker = urlsplit(os.environ["TEST_BROKER_URL"])._replace(path=number).geturl()
     redis.from_url(broker).flushdb()
     with closing(psycopg2.connect(url)) as connection:
         connection.autocommit = True

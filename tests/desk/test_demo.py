@@ -1,7 +1,6 @@
 from reporting.blind_reviews import live_accuracy
 from tests.desk.steps import ready_for_a_lawyer
 from tests.factories import FAMILY, HOUSING, NOT_LEGAL
-from triage.core.progress import silent
 from triage.intake.models import Request
 from triage.service.demo import desk
 from triage.service.demo.sign_in import person
@@ -18,5 +17,5 @@ def test_the_demo_shows_each_part_of_the_desk(listed, page_of, client_for, blind
     assert page_of(requests["DEMO-AGAIN"]).context["file"].duplicates
     theirs = client_for(person("lawyer")).get("/matters/").context
     assert (len(theirs["offered"]), len(theirs["accepted"])) == (1, 1)
-    desk.score_blind_reviews(silent)
+    desk.score_blind_reviews()
     assert live_accuracy().blind.reviews == 4

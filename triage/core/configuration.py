@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-from django.core.exceptions import ImproperlyConfigured
 from filelock import FileLock
 from platformdirs import user_data_path
 
@@ -23,6 +22,9 @@ def read(name: str, parse: Callable[[str], T], default: T, wanted: str) -> T:
     try:
         return parse(text) if (text := os.environ.get(name)) else default
     except (ValueError, LookupError, OSError):
+        # `--help` imports this module, and must not wait for Django.
+        from django.core.exceptions import ImproperlyConfigured
+
         raise ImproperlyConfigured(f"{name} must be {wanted}.") from None
 
 
