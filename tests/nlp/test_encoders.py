@@ -15,13 +15,13 @@ TEXTS = ["My landlord kept the bond.", "I was sacked by text after asking about 
 LONG = "We walked along the beach and then had a quiet lunch with friends in town. " * 40
 
 
-def tiny_encoder(folder, family, seed=0):
+def tiny_encoder(folder, family, seed=0, words=30522):
     """A two-layer encoder with random weights, large enough that every weight matters."""
     import torch
     from transformers import AutoConfig, AutoModel
 
     sizes = {"hidden_size": 64, "num_hidden_layers": 2, "num_attention_heads": 4}
-    config = AutoConfig.for_model(family, vocab_size=30522, intermediate_size=128, **sizes)
+    config = AutoConfig.for_model(family, vocab_size=words, intermediate_size=128, **sizes)
     torch.manual_seed(seed)
     model = AutoModel.from_config(config)
     for name, weight in model.named_parameters():
@@ -47,11 +47,13 @@ def graphs(tmp_path, monkeypatch):
     return tmp_path / "graphs"
 
 
-@pytest.mark.parametrize("family", ["bert", "mpnet"])
-def test_the_8_bit_graph_matches_transformers_token_by_token(tmp_path, graphs, family):
-    encoder = Encoder(tiny_encoder(tmp_path, family))
+@pytest.mark.parametrize(
+    ("family", "words"), [("bert", 30522), ("mpnet", 30522), ("xlm-roberta", 100_001)]
+)
+def test_the_8_bit_graph_matches_transformers_token_by_token(tmp_path, graphs, family, words):
+    encoder = Encoder(tiny_encoder(tmp_path, family, words=words))
     random = np.random.default_rng(0)
-    chunks = [random.integers(5, 30000, length).tolist() for length in (384, 2, 37)]
+    chunks = [random.integers(5, words, length).tolist() for length in (384, 2, 37)]
     for ours, exact in zip(encoder.runner(chunks), in_full_precision(encoder, chunks), strict=True):
         assert (unit(ours) * unit(exact)).sum(axis=1).min() > 0.999
 
@@ -165,3 +167,10 @@ def test_parts_follow_sentences_joining_short_ones_and_dividing_long_ones():
     offsets = [(at, at + 1) for at in range(0, len(text), 2)]
     edges = [*part_starts(text, offsets), len(offsets)]
     assert [end - start for start, end in pairwise(edges)] == [15, 18, 33, 33, 34, 24]
+
+
+@pytest.mark.parametrize("stop", "؟।。")
+def test_parts_end_at_the_full_stops_of_other_scripts(stop):
+    text = "".join("字" * (length - 1) + stop for length in (15, 20, 13))
+    offsets = [(at, at + 1) for at in range(len(text))]
+    assert part_starts(text, offsets, any_script=True) == [0, 15, 35]

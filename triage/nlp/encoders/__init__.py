@@ -19,7 +19,7 @@ from triage.core.errors import ModelError
 from triage.core.progress import Progress, silent
 from triage.core.turns import piece
 from triage.nlp.devices import best_device
-from triage.nlp.encoders.runners import OnnxRunner, TorchRunner, has_onnx_graph
+from triage.nlp.encoders.runners import OnnxRunner, TorchRunner, has_onnx_graph, is_multilingual
 from triage.nlp.hub import fetch
 from triage.nlp.interface import EmbeddingCache, Matrix
 
@@ -34,11 +34,12 @@ _BATCH_CHARACTERS = 60_000
 _UNKNOWN = {"[UNK]", "<unk>"}
 
 _SENTENCE_END = re.compile(r"[.!?](?=\s)|\n")
+_SENTENCE_END_IN_ANY_SCRIPT = re.compile(r"[.!?](?=\s)|[\n؟۔।॥։။。！？]")
 _MIN_PART_TOKENS = 12
 _MAX_PART_TOKENS = 48
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)
 def open_encoder(name: str) -> "Encoder":
     """The encoder with this hub name or folder, shared by the whole process."""
     return Encoder(name)
@@ -137,7 +138,7 @@ class Encoder:
                 continue
             # Parts are pooled from tokens read in context, so they cost no second reading.
             tokens = np.concatenate([chunk[1:-1] for chunk in own])
-            starts = part_starts(text, encoding.offsets[1:-1])
+            starts = part_starts(text, encoding.offsets[1:-1], is_multilingual(self.config))
             yield np.vstack([whole, np.add.reduceat(tokens, starts)])
 
     def chunks(self, marked_ids: list[int]) -> list[list[int]]:
@@ -167,9 +168,12 @@ def even_cuts(start: int, end: int, max_tokens: int) -> list[int]:
     return [start + (end - start) * piece // count for piece in range(count)]
 
 
-def part_starts(text: str, offsets: Sequence[tuple[int, int]]) -> list[int]:
+def part_starts(
+    text: str, offsets: Sequence[tuple[int, int]], any_script: bool = False
+) -> list[int]:
     """The first token of each part. Short sentences are joined, and long ones divided."""
-    ends = [match.end() for match in _SENTENCE_END.finditer(text)]
+    stops = _SENTENCE_END_IN_ANY_SCRIPT if any_script else _SENTENCE_END
+    ends = [match.end() for match in stops.finditer(text)]
     edges = [0]
     for token in np.searchsorted([start for start, _ in offsets], ends).tolist():
         if min(token - edges[-1], len(offsets) - token) >= _MIN_PART_TOKENS:

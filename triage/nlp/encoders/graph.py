@@ -1,4 +1,4 @@
-"""Writing a BERT or MPNet encoder as an 8-bit ONNX graph, straight from its weights.
+"""Writing a BERT, MPNet or XLM-RoBERTa encoder as an 8-bit ONNX graph, straight from its weights.
 
 This takes a second or two and needs no torch. Activations get a scale for each token: the stock
 conversion has one for the whole input, and MPNet's few huge activations then flatten the rest.
@@ -13,12 +13,17 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 from safetensors import safe_open
 
+from triage.nlp.encoders.runners import is_multilingual
+
 _FUSED = "com.microsoft"
+_WORDS = "embeddings.word_embeddings.weight"
+_WORDS_AT_ONCE = 8192
 # Where each family keeps a layer's query, key, value and output projections, and its first norm.
 _ATTENTION = {
     "bert": ("self.query", "self.key", "self.value", "output.dense", "output.LayerNorm"),
     "mpnet": ("attn.q", "attn.k", "attn.v", "attn.o", "LayerNorm"),
 }
+_ATTENTION["xlm-roberta"] = _ATTENTION["bert"]
 
 
 def convert(weights: Path, config: Mapping[str, Any], max_tokens: int) -> bytes:
@@ -50,18 +55,19 @@ class _Graph:
         self.tensors = tensors
         self.config = config
         self.family = config["model_type"]
-        self.stored_as = {key.removeprefix(f"{self.family}."): key for key in list(tensors.keys())}
+        prefix = self.family.removeprefix("xlm-") + "."
+        self.stored_as = {key.removeprefix(prefix): key for key in list(tensors.keys())}
         self.nodes: list[Any] = []
         self.constants: list[Any] = []
 
     def embeddings(self, max_tokens: int) -> tuple[str, str]:
         """The first layer's input, and the bias that every layer adds to attention, if any."""
         length = self.node("Shape", "ids", start=1)
-        table = self.weight("embeddings.word_embeddings.weight").astype(np.float16)
-        words = self.node("Cast", self.node("Gather", table, "ids"), to=TensorProto.FLOAT)
+        words = self.words()
         positions = self.weight("embeddings.position_embeddings.weight")
-        if self.family == "mpnet":
+        if self.family != "bert":
             positions = positions[2:]
+        if self.family == "mpnet":
             biases = self.weight("encoder.relative_attention_bias.weight")[_buckets(max_tokens)]
             square = self.node("Concat", length, length, axis=0)
             bias = self.node("Slice", biases.transpose(2, 0, 1)[None], [0, 0], square, [2, 3])
@@ -70,6 +76,21 @@ class _Graph:
             bias = ""
         placed = self.node("Slice", positions[:max_tokens], [0], length)
         return self.norm("embeddings.LayerNorm", words, placed), bias
+
+    def words(self) -> str:
+        """Each token's row of the table. A multilingual table is most of its encoder's size."""
+        if not is_multilingual(self.config):
+            table = self.weight(_WORDS).astype(np.float16)
+            return self.node("Cast", self.node("Gather", table, "ids"), to=TensorProto.FLOAT)
+        stored = self.tensors.get_slice(self.stored_as[_WORDS])
+        count = stored.get_shape()[0]
+        blocks = [
+            _by_row(np.asarray(stored[start : min(start + _WORDS_AT_ONCE, count)], np.float32))
+            for start in range(0, count, _WORDS_AT_ONCE)
+        ]
+        table, scales = map(np.concatenate, zip(*blocks, strict=True))
+        rows = self.node("Cast", self.node("Gather", table, "ids"), to=TensorProto.FLOAT)
+        return self.node("Mul", rows, self.node("Gather", scales[:, None], "ids"))
 
     def layer(self, name: str, states: str, bias: str) -> str:
         *inputs, output, norm = (f"{name}.attention.{part}" for part in _ATTENTION[self.family])
@@ -93,11 +114,9 @@ class _Graph:
         return self.node("QuantizeLinear", scaled, np.float32(1), np.uint8(128)), scale
 
     def linear(self, name: str, states: str, scale: str) -> str:
-        weight = self.weight(f"{name}.weight")
-        scales = np.maximum(np.abs(weight).max(axis=1), 1e-12) / 127
-        quantised = np.rint(weight / scales[:, None]).astype(np.int8).T
+        quantised, scales = _by_row(self.weight(f"{name}.weight"))
         zero_points = np.uint8(128), np.zeros(len(scales), np.int8)
-        inputs = states, quantised, np.float32(1), scales, *zero_points
+        inputs = states, quantised.T, np.float32(1), scales, *zero_points
         product = self.node("MatMulIntegerToFloat", *inputs, domain=_FUSED)
         return self.node("Add", self.node("Mul", product, scale), self.weight(f"{name}.bias"))
 
@@ -131,6 +150,12 @@ class _Graph:
         name = f"constant{len(self.constants)}"
         self.constants.append(numpy_helper.from_array(np.asarray(value), name))
         return name
+
+
+def _by_row(weight: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+    """The weights as bytes, and the scale of each row."""
+    scales = np.maximum(np.abs(weight).max(axis=1), 1e-12) / 127
+    return np.rint(weight / scales[:, None]).astype(np.int8), scales
 
 
 def _buckets(length: int) -> NDArray[np.intp]:

@@ -86,11 +86,16 @@ class TorchRunner:
 
 def has_onnx_graph(folder: Path, config: Mapping[str, Any]) -> bool:
     return (
-        config.get("model_type") in ("bert", "mpnet")
+        config.get("model_type") in ("bert", "mpnet", "xlm-roberta")
         and config.get("hidden_act") == "gelu"
         and config.get("position_embedding_type", "absolute") == "absolute"
         and (folder / "model.safetensors").is_file()
     )
+
+
+def is_multilingual(config: Mapping[str, Any]) -> bool:
+    """An English vocabulary has at most about 50,000 entries."""
+    return bool(config.get("vocab_size", 0) > 100_000)
 
 
 def _session(graph: Path | bytes, threads: int, guard_overflow: bool) -> Any:
