@@ -84,18 +84,18 @@ def _arrivals(pks: list[int], ago: timedelta, draw: random.Random) -> None:
     from django.db.models import F
     from django.utils import timezone
 
-    from triage.desk.models import Case, Flag, Rank
+    from triage.desk.models import Case, Flag
     from triage.intake.models import Release, Request
     from triage.jobs.models import Job
 
     at = timezone.now() - ago
     Request.objects.filter(pk__in=pks).update(created_at=at)
-    Case.objects.filter(pk__in=pks).update(received_at=at, rank=Rank.ORDINARY, digest=F("pk"))
+    Case.objects.filter(pk__in=pks).update(received_at=at, digest=F("pk"))
     flagged = draw.sample(pks, len(pks) // 7)
     Flag.objects.bulk_create(
         Flag(request_id=pk, kind="violence", spans=[[0, 20]], raised_at=at) for pk in flagged
     )
-    Case.objects.filter(pk__in=flagged).update(rank=Rank.DANGER)
+    Case.objects.filter(pk__in=flagged).update(level="now")
     unreleased = Request.objects.filter(pk__in=pks, release=None).values_list("pk", "text")
     Release.objects.bulk_create(Release(pk=pk, state="proposed", text=t) for pk, t in unreleased)
     routine = {"task": "simulated", "title": "Simulated", "queue": "background", "state": "done"}

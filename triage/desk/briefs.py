@@ -58,11 +58,11 @@ class Summary:
 
 def summaries(lawyer: User) -> list[Summary]:
     """The lawyer's live matters, the most urgent first."""
-    live = lawyer.matters.live().order_by("request__case__rank", "request__case__due", "pk")
+    live = lawyer.matters.live().order_by("-request__case__priority_key", "pk")
     rows = list(live.values_list("request", "pk", "state", "offered_at", "request__case__due"))
     requests = [row[0] for row in rows]
     areas = decided_areas(requests)
-    raised = Flag.objects.filter(request__in=requests, cleared_by=None)
+    raised = Flag.objects.warnings().filter(request__in=requests)
     flagged = set(raised.values_list("request", flat=True))
     return [
         Summary(pk, state, at, due, areas[request], request in flagged)
@@ -80,7 +80,7 @@ def read(matter: Matter) -> Brief:
         state=matter.state,
         offered_at=matter.offered_at,
         areas=decided_areas([request.pk])[request.pk],
-        flags=[flag.label for flag in request.flags.filter(cleared_by=None)],
+        flags=[flag.label for flag in request.flags.warnings()],
         deadlines=[
             Due(it.date, it.label, it.state == Deadline.State.CONFIRMED)
             for it in request.deadlines.exclude(state=Deadline.State.DISMISSED)

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db import transaction
 from django.shortcuts import get_object_or_404
+from django.utils import timezone
 
 from triage.accounts import audit
 from triage.accounts.models import User
@@ -50,6 +51,7 @@ class Dossier:
             audit.record(by, audit.Action.VIEWED, detail, [self.request.pk])
             if others := sorted({it.other.pk for it in shown}):
                 audit.record(by, audit.Action.VIEWED, "Seen beside another request", others)
+            Case.objects.filter(pk=self.case.pk).update(opened_at=timezone.now())
             fire(Trigger.OPENED, [self.request.pk])
 
     @cached_property

@@ -32,7 +32,7 @@ class Findings:
     """A locked case, with all its flags and deadlines and the status of its screening by words."""
 
     case: Case
-    words: str | None
+    stages: dict[str, str]
     flags: list[Flag] = field(default_factory=list)
     deadlines: list[Deadline] = field(default_factory=list)
 
@@ -70,16 +70,16 @@ def locked(pks: Collection[int]) -> Iterator[dict[int, Findings]]:
     """Those of the requests that still exist. Each is put in its place in the queue at the end."""
     with transaction.atomic():
         rows = Case.objects.select_for_update().filter(pk__in=pks).order_by("pk")
-        held = {case.pk: Findings(case, None) for case in rows}
+        held = {case.pk: Findings(case, {}) for case in rows}
         for pk, statuses in stages.statuses(held).items():
-            held[pk].words = statuses.get("words")
+            held[pk].stages = statuses
         for flag in Flag.objects.filter(request__in=held):
             held[flag.request_id].flags.append(flag)
         for deadline in Deadline.objects.filter(request__in=held):
             held[deadline.request_id].deadlines.append(deadline)
         yield held
         for findings in held.values():
-            cases.place(findings.case, findings.flags, findings.deadlines, findings.words)
+            cases.place(findings.case, findings.flags, findings.deadlines, findings.stages)
             findings.case.save(force_update=True)
 
 
@@ -87,7 +87,7 @@ def raise_flag(request: Request, by: User, kind: str, note: str = "") -> None:
     with cases.changing(request):
         flag, new = request.flags.get_or_create(kind=kind)
         if new or flag.cleared:
-            flag.cleared_by, flag.raised_at = None, timezone.now()
+            flag.cleared_by, flag.verdict, flag.raised_at = None, "", timezone.now()
             flag.save()
             cases.log(request, by, Kind.FLAG_RAISED, f"Raised the flag “{KINDS[kind]}”", note)
 
@@ -95,7 +95,7 @@ def raise_flag(request: Request, by: User, kind: str, note: str = "") -> None:
 def clear_flag(request: Request, by: User, kind: str, note: str = "") -> None:
     with cases.changing(request):
         flags = request.flags.filter(kind=kind)
-        if flags.filter(cleared_by=None).update(cleared_by=by):
+        if flags.filter(cleared_by=None).update(cleared_by=by, verdict="false_alarm"):
             cases.log(request, by, Kind.FLAG_CLEARED, f"Cleared the flag “{KINDS[kind]}”", note)
         elif not flags.exists():
             raise Refused("This request has no such flag.")

@@ -36,7 +36,7 @@ def screen_words(requests: Sequence[Request]) -> None:
             flags, deadlines, findings.case.digest = read[pk]
             findings.add_flags(flags)
             findings.set_deadlines(deadlines)
-            findings.words = Step.Status.DONE
+            findings.stages["words"] = Step.Status.DONE
 
 
 def keep_in_view(requests: Sequence[Request]) -> None:
@@ -84,4 +84,5 @@ def store(requests: Sequence[Request], flags: Sequence[list[Flag]]) -> None:
         for pk, findings in held.items():
             raised, rows = results[pk]
             findings.add_flags(raised)
+            findings.stages["meaning"] = Step.Status.DONE
             Meaning(pk=pk, encoder=encoder.key, vector=rows[0].tobytes()).save()

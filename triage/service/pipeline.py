@@ -24,7 +24,7 @@ NEW = (Trigger.ARRIVED, Trigger.IMPORTED)
 # Requests that were imported with labels are history, until staff put them in the queue.
 LIVE = ~Q(case__state=Case.State.LABELLED)
 # Whatever is in the queue comes first, in the queue's own order of urgency.
-URGENCY = ("-request__case__open", "request__case__rank")
+URGENCY = ("-request__case__open", "-request__case__priority_key")
 
 STAGES = [
     Stage(

@@ -1,6 +1,7 @@
 """Where each request stands, its reviews and timeline, and the lawyers and services it goes to."""
 
-from datetime import datetime
+from collections.abc import Mapping
+from datetime import date, datetime
 
 from django.db import models
 from django.db.models import Q
@@ -9,12 +10,13 @@ from django.utils import timezone
 from triage.accounts.models import User
 from triage.areas.models import Area
 from triage.core.errors import Conflict
-from triage.intake.models import Request
+from triage.intake.models import Request, Step
 from triage.learning.models import ModelVersion
+from triage.nlp import urgency
 
 LIVE = ("offered", "accepted")
 MAX_NOTE_LENGTH = 5000
-QUEUE_ORDER = ("rank", "due", "received_at", "request_id")
+QUEUE_ORDER = ("-priority_key", "received_at", "request_id")
 
 
 class MatterQuerySet(models.QuerySet["Matter"]):
@@ -96,19 +98,27 @@ class Outcome(models.TextChoices):
     OTHER = "other", "Another reason"
 
 
-class Rank(models.IntegerChoices):
-    """Safety, then deadline. One that passed before the request came yields to those still live."""
+class Level(models.TextChoices):
+    NOW = urgency.NOW, "Now"
+    SOON = urgency.SOON, "Soon"
+    ROUTINE = urgency.ROUTINE, "Routine"
 
-    DANGER_AND_DUE = 0
-    DANGER_AND_MISSED = 1
-    DANGER = 2
-    FLAGGED_AND_DUE = 3
-    FLAGGED_AND_MISSED = 4
-    FLAGGED = 5
-    DUE = 6
-    MISSED = 7
-    UNSCREENED = 8
-    ORDINARY = 9
+
+class Unread(models.TextChoices):
+    """Why a story that shows no flag may still hold an emergency."""
+
+    LANGUAGE = "language", "Could not be read"
+    FAILED = "failed", "Screening failed"
+    WAITING = "waiting", "Not read yet"
+
+
+def priority_key(priority: float, received: date) -> float:
+    """Everyone's priority rises at the same rate, so this orders requests alike on every day."""
+    return round(priority - urgency.A_DAY * received.toordinal(), 2)
+
+
+def priority_on(day: date, key: float) -> float:
+    return round(key + urgency.A_DAY * day.toordinal(), 2)
 
 
 class Case(models.Model):
@@ -140,8 +150,27 @@ class Case(models.Model):
     received_at = models.DateTimeField()
     state = models.CharField(max_length=10, choices=State, db_column="stage")
     open = models.BooleanField(help_text="It needs staff, so it is in the queue.")
-    rank = models.PositiveSmallIntegerField(choices=Rank, db_default=Rank.UNSCREENED.value)
+    level = models.CharField(max_length=10, choices=Level, db_default=urgency.SOON)
+    priority_key = models.FloatField(db_default=0, help_text="Its priority, apart from waiting.")
+    stated_level = models.CharField(
+        max_length=10, choices=Level, db_default="", help_text="If staff have set the level."
+    )
+    overruled = models.JSONField(null=True, help_text="`placing.reasons` when they set it.")
+    imminence = models.FloatField(null=True, help_text="The chance that it needs someone today.")
     due = models.DateField(null=True, help_text="The deadline that it is ranked by.")
+    place_on = models.DateField(null=True, help_text="When that deadline will next be nearer.")
+    now_since = models.DateTimeField(
+        null=True, help_text="When it last became “now”. Empty unless it is so, and in the queue."
+    )
+    opened_at = models.DateTimeField(null=True, help_text="When staff last opened it.")
+    read_at = models.DateTimeField(null=True, help_text="When a person said they had read it.")
+    language = models.CharField(max_length=2, db_default="", help_text="ISO 639-1, if known.")
+    other_language = models.CharField(max_length=2, db_default="", help_text="Of a mixed story.")
+    foreign = models.BooleanField(db_default=False, help_text="Some of it is not in English.")
+    readable = models.BooleanField(
+        db_default=True, help_text="Our models can read the story, or else its translation."
+    )
+    translation_revision = models.PositiveIntegerField(db_default=0)
     blind = models.BooleanField(help_text="Suggestions are hidden until its first review.")
     digest = models.BigIntegerField(null=True, db_index=True, help_text="Of the story's words.")
     reviewed_at = models.DateTimeField(null=True, help_text="Its first review.")
@@ -156,6 +185,8 @@ class Case(models.Model):
             models.Index(fields=QUEUE_ORDER, condition=Q(open=True), name="case_queue"),
             models.Index(fields=["state", *QUEUE_ORDER], name="case_state"),
             models.Index(fields=["request"], condition=Q(blind=True), name="case_blind"),
+            models.Index(fields=["place_on"], condition=~Q(place_on=None), name="case_to_place"),
+            models.Index(fields=["now_since"], condition=~Q(now_since=None), name="case_now"),
         ]
 
     def move(self, to: State, outcome: str = "", service: Service | None = None) -> None:
@@ -171,6 +202,22 @@ class Case(models.Model):
     def require(self, *states: State) -> None:
         if self.state not in states:
             raise Conflict(f"Nothing was changed, as it is now {self.get_state_display().lower()}.")
+
+    def unread(self, stages: Mapping[str, str]) -> Unread | None:
+        """Why it needs a person to read it, given the status of each of its stages."""
+        screening = (stages.get("words", Step.Status.WAITING), stages.get("meaning"))
+        if self.read_at:
+            return None
+        if not self.readable:
+            return Unread.LANGUAGE
+        if Step.Status.FAILED in screening:
+            return Unread.FAILED
+        return Unread.WAITING if Step.Status.WAITING in screening else None
+
+    @property
+    def priority(self) -> float:
+        """Today's. The highest comes first."""
+        return priority_on(timezone.localdate(), self.priority_key)
 
     @property
     def with_staff(self) -> bool:
@@ -190,6 +237,15 @@ def standing(state: str, outcome: str) -> str:
     return f"Closed: {Outcome(outcome).label.lower()}" if outcome else Case.State(state).label
 
 
+class Hold(models.Model):
+    """The one request that a person is working on, which "next" gives to nobody else."""
+
+    by = models.OneToOneField(User, models.CASCADE, primary_key=True, related_name="+")
+    request = models.ForeignKey(Request, models.CASCADE, related_name="+")
+    page = models.CharField(max_length=32, help_text="Marks the page that may let it go.")
+    until = models.DateTimeField()
+
+
 class Event(models.Model):
     """A line of a request's timeline. Rules go by its `kind`, and never by its words."""
 
@@ -199,6 +255,14 @@ class Event(models.Model):
         REVIEWED = "reviewed", "Reviewed its areas"
         FLAG_RAISED = "flag_raised", "Raised a flag"
         FLAG_CLEARED = "flag_cleared", "Cleared a flag"
+        FLAG_ACTED_ON = "flag_acted_on", "Acted on a flag"
+        FLAG_RESTORED = "flag_restored", "Restored a flag"
+        LEVEL_SET = "level_set", "Changed the level"
+        LEVEL_LAPSED = "level_lapsed", "Something more urgent replaced the level that staff set"
+        MARKED_READ = "marked_read", "Marked it as read"
+        MARKED_UNREAD = "marked_unread", "Marked it as not read"
+        LANGUAGE_SET = "language_set", "Changed the language"
+        TRANSLATED = "translated", "Changed the translation"
         DEADLINE_ADDED = "deadline_added", "Added a deadline"
         DEADLINE_CONFIRMED = "deadline_confirmed", "Confirmed a deadline"
         DEADLINE_CORRECTED = "deadline_corrected", "Corrected a deadline"

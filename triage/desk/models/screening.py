@@ -1,7 +1,10 @@
-"""Flags, deadlines and evidence. They hold offsets into the request's story, never its words."""
+"""Flags, hints, deadlines and evidence. They hold offsets into `Request.full_text`, not words."""
+
+from typing import NamedTuple
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.db.models import Count, Q
 from django.utils import timezone
 
 from triage.accounts.models import User
@@ -10,14 +13,81 @@ from triage.intake.models import Request
 from triage.nlp import deadlines, screening
 
 
-class Flag(models.Model):
-    """A sign of one kind of emergency. Screening never deletes one or undoes its clearing."""
+class Sign(models.Model):
+    """One kind of emergency, and the words that point to it. A kind is a flag or a hint, not both."""
 
-    request = models.ForeignKey(Request, models.CASCADE, related_name="flags", db_index=False)
     kind = models.CharField(max_length=20, choices=screening.KINDS)
     spans = models.JSONField(default=list, help_text="[start, end] of the words that raised it.")
+    request: "models.ForeignKey[Request, Request]"
+
+    class Meta:
+        abstract = True
+
+    @property
+    def label(self) -> str:
+        return screening.KINDS[self.kind]
+
+    @property
+    def quotes(self) -> list[str]:
+        return [self.request.full_text[start:end] for start, end in self.spans]
+
+
+class Verdict(models.TextChoices):
+    ACTED_ON = "acted_on", "Acted on"
+    FALSE_ALARM = "false_alarm", "A false alarm"
+    # Version 0.1.0 had one button for both.
+    CLEARED = "cleared", "Cleared"
+
+
+class Tally(NamedTuple):
+    confirmed: int
+    false_alarms: int
+    raised_by_staff: int
+
+
+class FlagQuerySet(models.QuerySet["Flag"]):
+    def live(self) -> "FlagQuerySet":
+        """Those that nobody has dealt with."""
+        return self.filter(verdict="")
+
+    def warnings(self) -> "FlagQuerySet":
+        """Those that a lawyer is told of."""
+        return self.filter(verdict__in=("", Verdict.ACTED_ON))
+
+    def tally(self) -> dict[str, Tally]:
+        """What staff made of these flags, for each kind that is among them.
+
+        Of those that screening raised, `confirmed` were acted on and `false_alarms` dismissed, so
+        its live precision is confirmed / (confirmed + false_alarms). A live flag is neither, nor
+        is one that 0.1.0 cleared. `raised_by_staff` are those that screening missed or only hinted
+        at, less any that staff then called a false alarm.
+        """
+        wrong = Q(verdict=Verdict.FALSE_ALARM)
+        by_kind = self.order_by("kind").values_list("kind")
+        counts = by_kind.annotate(
+            confirmed=Count("pk", filter=Q(by_screening=True, verdict=Verdict.ACTED_ON)),
+            false_alarms=Count("pk", filter=Q(by_screening=True) & wrong),
+            raised_by_staff=Count("pk", filter=Q(by_screening=False) & ~wrong),
+        )
+        return {kind: Tally(*numbers) for kind, *numbers in counts}
+
+
+class Flag(Sign):
+    """A confident finding. Once a person has raised or judged it, screening leaves it standing."""
+
+    request = models.ForeignKey(Request, models.CASCADE, related_name="flags", db_index=False)
     raised_at = models.DateTimeField(default=timezone.now)
-    cleared_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    by_screening = models.BooleanField(db_default=True, help_text="Or else staff raised it first.")
+    raised_by = models.ForeignKey(
+        User, models.PROTECT, null=True, related_name="+", help_text="Who raised or restored it."
+    )
+    verdict = models.CharField(max_length=12, choices=Verdict, default="", db_default="")
+    cleared_by = models.ForeignKey(
+        User, models.PROTECT, null=True, related_name="+", help_text="Who gave the verdict."
+    )
+    note = models.TextField(default="", db_default="", help_text="What they wrote with it.")
+
+    objects = FlagQuerySet.as_manager()
 
     class Meta:
         ordering = ["pk"]
@@ -26,16 +96,33 @@ class Flag(models.Model):
         ]
 
     @property
+    def live(self) -> bool:
+        return not self.verdict
+
+    @property
+    def acted_on(self) -> bool:
+        return self.verdict == Verdict.ACTED_ON
+
+    @property
     def cleared(self) -> bool:
-        return self.cleared_by_id is not None
+        """It no longer warns anyone."""
+        return not (self.live or self.acted_on)
 
     @property
-    def label(self) -> str:
-        return screening.KINDS[self.kind]
+    def untouched(self) -> bool:
+        return self.live and self.raised_by_id is None
 
-    @property
-    def quotes(self) -> list[str]:
-        return [self.request.text[start:end] for start, end in self.spans]
+
+class Hint(Sign):
+    """A weaker sign, which is marked in the story and does not move the request."""
+
+    request = models.ForeignKey(Request, models.CASCADE, related_name="hints", db_index=False)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["request", "kind"], name="one_hint_per_kind")
+        ]
 
 
 class Deadline(models.Model):
@@ -62,7 +149,7 @@ class Deadline(models.Model):
 
     @property
     def quote(self) -> str:
-        return self.request.text[self.start : self.end]
+        return self.request.full_text[self.start : self.end]
 
 
 class TimeLimit(models.Model):
