@@ -16,8 +16,10 @@ from reporting import blind_reviews
 from triage.areas.models import Area
 from triage.desk.models import Case, Flag, Outcome, Review, Service
 from triage.desk.models.cases import standing
+from triage.desk.models.screening import Tally
 from triage.intake.models import Request
 from triage.jobs.snapshots import KeptFigures, Snapshot
+from triage.nlp.evaluation.metrics import wilson
 from triage.nlp.screening import KINDS
 
 Figures = dict[str, Any]
@@ -27,8 +29,11 @@ Table = list[dict[str, Any]]
 LIVE_LIMIT = 5000
 REFRESH_AFTER = timedelta(minutes=10)
 KEPT_FOR = timedelta(minutes=15)
+# With fewer, the interval around a flag's precision is too wide to act on.
+FEWEST_VERDICTS = 10
 
 _ENDS = ("with_lawyer", "referred", "closed")
+_PRECISION = ("precision", "precision_low", "precision_high")
 # Each table's columns.
 TABLES = {
     "months": ("month", "received", "reviewed", *_ENDS, "open"),
@@ -36,7 +41,7 @@ TABLES = {
     "areas": ("area", "code", "requests", *_ENDS, "open", "suggested", "kept"),
     "outcomes": ("outcome", "requests"),
     "sources": ("source", "requests"),
-    "flags": ("flag", "raised", "cleared"),
+    "flags": ("flag", "raised", "cleared", *Tally._fields, *_PRECISION),
 }
 
 
@@ -66,7 +71,7 @@ def figures(first: date, last: date) -> Figures:
 
 def _kept_figures(first: date, last: date) -> KeptFigures[Figures]:
     return KeptFigures(
-        f"operations:{first}:{last}",
+        f"operations-figures:{first}:{last}",
         lambda: _Tables(first, last).figures(),
         REFRESH_AFTER,
         is_small=lambda: not _received_in(first, last)[LIVE_LIMIT:].exists(),
@@ -196,7 +201,20 @@ class _Tables:
     def flags(self) -> Table:
         raised = Flag.objects.filter(request__case__in=self.cases).order_by("kind")
         counts = raised.values_list("kind").annotate(Count("pk"), Count("cleared_by"))
-        return [{"flag": KINDS[kind], "raised": n, "cleared": gone} for kind, n, gone in counts]
+        tallies = defaultdict(lambda: Tally(0, 0, 0), raised.tally())
+        return [
+            {"flag": KINDS[kind], "raised": n, "cleared": gone, **_verdicts(tallies[kind])}
+            for kind, n, gone in counts
+        ]
+
+
+def _verdicts(tally: Tally) -> dict[str, float | None]:
+    """Precision is the share of screening's judged flags that staff acted on."""
+    judged = tally.confirmed + tally.false_alarms
+    if judged < FEWEST_VERDICTS:
+        return tally._asdict() | dict.fromkeys(_PRECISION)
+    estimate = tally.confirmed / judged, *wilson(tally.confirmed, judged)
+    return tally._asdict() | dict(zip(_PRECISION, estimate, strict=True))
 
 
 def _volumes(rows: Sequence[_Journey]) -> dict[str, int]:

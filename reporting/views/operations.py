@@ -15,7 +15,7 @@ from rest_framework import exceptions, views
 from rest_framework.response import Response
 
 from reporting import operations, tasks
-from reporting.operations import TABLES
+from reporting.operations import FEWEST_VERDICTS, TABLES
 from reporting.views.reports import table_file
 from triage.accounts import audit
 from triage.accounts.access import SignedInRequest, allow
@@ -50,7 +50,8 @@ def page(request: SignedInRequest) -> HttpResponse:
     form = PeriodForm(request.GET)
     figures = operations.latest(**form.cleaned_data) if form.is_valid() else None
     job = _job_for(request, form) if form.is_valid() and not figures else None
-    return render(request, "operations/page.html", {"form": form, "figures": figures, "job": job})
+    context = {"form": form, "figures": figures, "job": job, "fewest_verdicts": FEWEST_VERDICTS}
+    return render(request, "operations/page.html", context)
 
 
 def _job_for(request: SignedInRequest, form: PeriodForm) -> Job:

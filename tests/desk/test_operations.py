@@ -1,7 +1,9 @@
 import csv
 from datetime import timedelta
 
+import pytest
 from django.utils import timezone
+from scipy.stats import binomtest
 
 from reporting import operations, tasks
 from tests.desk.steps import THREAT, offered, reviewed
@@ -30,7 +32,8 @@ def test_the_figures_match_what_happened(client_for, api_for, admin, intake, sug
     assert found["totals"] == {"received": 4, "reviewed": 3, **ends, "open": 2}
     assert round(found["waits"][0]["median_hours"]) == 4
     assert {"outcome": "Closed: not eligible", "requests": 1} in found["outcomes"]
-    assert found["flags"] == [{"flag": "Violence or abuse", "raised": 1, "cleared": 0}]
+    [flags] = found["flags"]
+    assert flags.items() >= {"flag": "Violence or abuse", "raised": 1, "cleared": 0}.items()
 
     client = client_for(admin)
     rows = list(csv.reader(client.get("/operations/areas.csv").text.splitlines()))
@@ -38,6 +41,28 @@ def test_the_figures_match_what_happened(client_for, api_for, admin, intake, sug
     assert [WORK, "", "0", "0", "0", "0", "0", "1", "0"] in rows
     page = client.get("/operations/").text
     assert "1 of 1 (100%)" in page and "Okafor" not in page
+
+
+def test_verdicts_give_each_kind_of_flag_a_precision(client_for, api_for, admin, intake):
+    def flag(kind, verdict, **fields):
+        by = intake if verdict else None
+        make_request().flags.create(kind=kind, verdict=verdict, cleared_by=by, **fields)
+
+    for verdict in [*["acted_on"] * 8, *["false_alarm"] * 2, "cleared", ""]:
+        flag("violence", verdict)
+    flag("violence", "acted_on", by_screening=False)
+    flag("self_harm", "acted_on")
+
+    few, many = api_for(admin).get("/api/v1/operations/").json()["flags"]
+    interval = binomtest(8, 10).proportion_ci(method="wilson")
+    assert (many["precision_low"], many["precision_high"]) == pytest.approx(interval, abs=1e-4)
+    assert (few["confirmed"], few["precision"]) == (1, None)
+    client = client_for(admin)
+    rows = client.get("/operations/flags.csv").text.splitlines()
+    assert "flag,raised,cleared,confirmed,false_alarms,raised_by_staff,precision," in rows[0]
+    assert rows[2].startswith("Violence or abuse,13,12,8,2,1,0.8,")
+    page = client.get("/operations/").text
+    assert "probably 49% to 94%" in page and page.count("Too few verdicts") == 1
 
 
 def test_an_empty_or_impossible_period_is_explained(client_for, admin):
