@@ -78,6 +78,7 @@ INSTALLED_APPS = [
     "triage.learning",
     "triage.guidance",
     "triage.desk",
+    "triage.alerts",
     "annotation",
     "reporting",
     "reporting.experiments",
