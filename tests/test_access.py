@@ -31,6 +31,7 @@ ACCESS = {
         api/v1/annotations/<pk>/submit/ api/v1/annotations/<pk>/skip/ api/v1/annotations/<pk>/flag/
     """,
     "intake": """
+        duty/on/ duty/off/
         add/ releases/ releases/<pk>/ api/v1/releases/<id>/
         requests/ requests/next/ requests/<pk>/ requests/<pk>/next/ requests/<pk>/ready/
         api/v1/requests/ api/v1/requests/<id>/ api/v1/requests/<id>/reviews/
@@ -50,6 +51,7 @@ ACCESS = {
         api/v1/matters/<pk>/decline/ api/v1/matters/<pk>/finish/
     """,
     "intake admin": """
+        duty/
         jobs/<pk>/ jobs/<pk>/cancel/ jobs/<pk>/retry/ api/v1/classify/
         imports/ imports/<pk>/ imports/<pk>/start/ imports/<pk>/discard/
         guidance/ guidance/<pk>/ api/v1/guidance/ v0/entities-nested/ v0/entities-terminal/
@@ -75,7 +77,7 @@ ACCESS = {
         reports/debiasing/ reports/debiasing/train/ reports/debiasing/<table>.<format>
         public-form/ privacy/ guidance/add/ guidance/import/ guidance/download/ guidance/<pk>/edit/
         experiments/ experiments/new/ experiments/<pk>/ experiments/<pk>/cancel/
-        experiments/<pk>/resume/ experiments/<pk>/results.csv
+        experiments/<pk>/resume/ experiments/<pk>/results.csv alerts/ alerts/test/
     """,
 }
 ALLOWED = {route: who.split() for who, routes in ACCESS.items() for route in routes.split()}
