@@ -11,6 +11,7 @@ def test_every_model_is_tried_and_one_that_cannot_be_had_fails_it(db, settings, 
     trained_with = settings.ENCODER
     active_version()
     names = ["ENCODER", "SCREENING_ENCODER", "NER_MODEL", "CASELESS_NER_MODEL", "SUMMARY_MODEL"]
+    names.append("MULTILINGUAL_ENCODER")
     for name in names:
         (tmp_path / name).mkdir()
         setattr(settings, name, str(tmp_path / name))

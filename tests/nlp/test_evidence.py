@@ -33,21 +33,21 @@ class Watched:
 
 
 def test_each_area_gets_the_sentence_that_is_about_it(model):
-    found = passages(model, STORY, [0, 1])
+    found = passages(model.predict, STORY, [0, 1])
     quoted = {column: [STORY[a:b] for a, b in spans] for column, spans in found.items()}
     assert quoted == {0: [HOUSING], 1: [WORK]}
 
 
 def test_evidence_is_at_most_a_third_of_a_story_that_is_all_on_one_subject(model):
     story = f"{HOUSING} " * 9
-    spans = passages(model, story, [0])[0]
+    spans = passages(model.predict, story, [0])[0]
     assert spans == sorted(spans)
     assert 0 < sum(end - start for start, end in spans) <= len(story) / 3
 
 
 def test_a_long_story_is_read_once_more_in_a_bounded_number_of_pieces(model):
     story, watched = FILLER * 40 + WORK, Watched(model)
-    spans = passages(watched, story, [0, 1, 2])[1]
+    spans = passages(watched.predict, story, [0, 1, 2])[1]
     assert any(WORK in story[start:end] for start, end in spans)
     assert len(watched.read) <= 60
     assert sum(map(len, watched.read)) <= len(story)
@@ -55,9 +55,9 @@ def test_a_long_story_is_read_once_more_in_a_bounded_number_of_pieces(model):
 
 def test_the_model_is_not_asked_when_there_is_nothing_to_choose(model):
     watched = Watched(model)
-    assert passages(watched, WORK, [1]) == {1: [(0, len(WORK))]}
-    assert passages(watched, " ", [1]) == {1: []}
-    assert passages(watched, STORY, []) == {}
+    assert passages(watched.predict, WORK, [1]) == {1: [(0, len(WORK))]}
+    assert passages(watched.predict, " ", [1]) == {1: []}
+    assert passages(watched.predict, STORY, []) == {}
     assert watched.read == []
 
 

@@ -9,9 +9,11 @@ from django.db import transaction
 from triage.desk.models import Evidence
 from triage.intake.differences import Move, mover
 from triage.intake.models import Labels, Release, Request
-from triage.learning import storage
-from triage.learning.models import Suggestion
+from triage.learning import companions
+from triage.learning.models import ModelVersion, Suggestion
 from triage.nlp import evidence
+from triage.nlp.interface import Matrix
+from triage.nlp.sentences import Span
 
 _WORD = re.compile(r"\w+")
 
@@ -29,26 +31,39 @@ def find(requests: Sequence[Request]) -> None:
     for suggestion in Suggestion.objects.filter(request__in=requests).select_related("request"):
         columns = suggestion.version.area_ids
         areas = [pk for pk in suggestion.areas.values_list("pk", flat=True) if pk in columns]
-        found = {}
-        if areas:
-            model = storage.load(suggestion.version.file.name)
-            found = evidence.passages(model, suggestion.request.text, [*map(columns.index, areas)])
-        passages = {columns[column]: spans for column, spans in found.items()}
+        passages = _passages(suggestion.request, suggestion.version, areas) if areas else {}
         with transaction.atomic():
             if Request.objects.lock([suggestion.pk]):
                 Evidence(request_id=suggestion.pk, passages=passages).save()
 
 
+def _passages(request: Request, version: ModelVersion, areas: list[int]) -> dict[int, list[Span]]:
+    """By area id, as offsets into the request's `full_text`."""
+    router, columns, shift = companions.router(version), version.area_ids, request.reading_start
+
+    def predict(pieces: list[str]) -> Matrix:
+        # A sentence alone is often too short to tell its language by.
+        return router.predict(pieces, [request.reading_language] * len(pieces))
+
+    with companions.sparing_english():
+        found = evidence.passages(predict, request.reading, [*map(columns.index, areas)])
+    return {
+        columns[column]: [(start + shift, end + shift) for start, end in spans]
+        for column, spans in found.items()
+    }
+
+
 def support(request: Request) -> dict[int, Support]:
     """By area id, from the evidence that is stored."""
-    marked, text = _lawyers_spans(request), request.text
+    marked, text = _lawyers_spans(request), request.full_text
     supports = {}
     for key, passages in request.evidence.passages.items():
         spans = marked.get(int(key), [])
         supports[int(key)] = Support(
             [text[start:end] for start, end in passages],
             [text[start:end] for start, end in spans],
-            evidence.overlap(passages, spans) if spans else None,
+            # Lawyers mark the story, so passages of its translation cannot be compared.
+            evidence.overlap(passages, spans) if spans and not request.translation else None,
         )
     return supports
 

@@ -47,7 +47,14 @@ class Entry(models.Model):
 class Reading(models.Model):
     """A request's summary and ranked guidance, as far as workers have made them."""
 
-    request = models.OneToOneField(Request, models.CASCADE, primary_key=True)
+    # The default accessor would hide `Request.reading`. A migration queries by the default name.
+    request = models.OneToOneField(
+        Request,
+        models.CASCADE,
+        primary_key=True,
+        related_name="staff_reading",
+        related_query_name="reading",
+    )
     summary = models.TextField(blank=True, help_text="Machine-written. Empty for a short story.")
     matches = models.JSONField(default=list, help_text="Ids of the entries that fit, best first.")
 

@@ -12,14 +12,17 @@ from django.db.models import Max, Q
 
 from triage.guidance.models import Entry, Reading
 from triage.intake.models import Request, Step
+from triage.learning import companions
 from triage.learning.embeddings import StoredEmbeddings
+from triage.nlp.routing import divide
 from triage.nlp.summaries import DEFAULT_MODEL, LONG_WORDS, Summariser
 
 if TYPE_CHECKING:
     from triage.nlp.answers.library import Library
 
 # The stories that get a summary.
-LONG = Q(text__regex=rf"^\s*(\S+\s+){{{LONG_WORDS - 1}}}\S")
+_MANY_WORDS = rf"^\s*(\S+\s+){{{LONG_WORDS - 1}}}\S"
+LONG = Q(text__regex=_MANY_WORDS) | Q(translation__regex=_MANY_WORDS)
 
 
 @dataclass(frozen=True)
@@ -47,21 +50,36 @@ def library_changed_at() -> datetime | None:
 
 
 def rank(requests: Sequence[Request]) -> None:
-    from triage.nlp.answers.library import DEFAULT_ENCODER
+    if changed := library_changed_at():
+        for request in requests:
+            with companions.sparing_english():
+                _store(request, matches=_matches(request, changed))
+
+
+def _matches(request: Request, changed: datetime) -> list[int]:
+    """The entries that fit the story's English or its other language, best first."""
+    from triage.nlp.answers import library
     from triage.nlp.encoders import open_encoder
 
-    if not (changed := library_changed_at()):
-        return
-    name = settings.ENCODER or DEFAULT_ENCODER
-    entry_ids, vectors = _library(name, changed)
-    for request in requests:
+    parts, readers = divide(request.reading, request.reading_language), []
+    if parts.english:
+        encoder = open_encoder(settings.ENCODER or library.DEFAULT_ENCODER)
+        readers.append((parts.english, encoder, library.MIN_SIMILARITY))
+    if parts.other:
+        encoder = companions.open_multilingual()
+        readers.append((parts.other, encoder, library.MIN_MULTILINGUAL_SIMILARITY))
+    margins: list[tuple[float, int]] = []
+    for text, encoder, threshold in readers:
+        entry_ids, vectors = _library(encoder.name, changed)
         # The area model has usually read the story already.
-        cache = StoredEmbeddings({request.text: request.pk})
-        [story] = open_encoder(name).embed([request.text], cache)
-        _store(request, matches=[entry_ids[match.position] for match in vectors.rank(story)])
+        [story] = encoder.embed([text], StoredEmbeddings({text: request.pk}))
+        fitting = vectors.rank(story, threshold=threshold)
+        margins += [(match.score - threshold, entry_ids[match.position]) for match in fitting]
+    margins.sort(key=lambda pair: -pair[0])
+    return list(dict.fromkeys(pk for _, pk in margins))[: library.MOST_OFFERED]
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)
 def _library(encoder: str, changed_at: datetime) -> tuple[list[int], "Library"]:
     from triage.nlp.answers import library
     from triage.nlp.encoders import open_encoder
@@ -75,7 +93,9 @@ def _library(encoder: str, changed_at: datetime) -> tuple[list[int], "Library"]:
 def summarise(requests: Sequence[Request]) -> None:
     summariser = Summariser(settings.SUMMARY_MODEL or DEFAULT_MODEL)
     for request in requests:
-        _store(request, summary=summariser.for_staff(request.text))
+        # The summariser reads only English.
+        readable = request.reading_language.mostly_english
+        _store(request, summary=summariser.for_staff(request.reading) if readable else "")
 
 
 @transaction.atomic

@@ -1,7 +1,7 @@
 """The labelled texts that models may learn from and be scored on, as matrices."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from django.db.models import QuerySet
@@ -12,6 +12,8 @@ from triage.intake.models import Group, Labels, Release, Request, Scheme
 from triage.learning.models import Decision
 from triage.nlp.debiasing import FEWEST_TEXTS
 from triage.nlp.interface import Matrix, TrainingData
+from triage.nlp.language import identify
+from triage.nlp.routing import is_english
 
 # More than this many unlabelled texts add time and nothing else.
 UNLABELLED_SAMPLE = 1000
@@ -58,27 +60,37 @@ def memberships(request_ids: NDArray[np.int64], groups: list[Group]) -> NDArray[
 
 @dataclass
 class Labelled:
-    """Every usable text with a judged area. `targets[scheme]` may be all NaN on some rows."""
+    """Every usable text with a judged area. `targets[scheme]` may be all NaN on some rows.
+
+    Those not in English have rows only with `every_language`. Either way, `foreign` maps each of
+    their request ids to whether the multilingual encoder can read it.
+    """
 
     areas: Sequence[Area]
     request_ids: list[int]
     texts: list[str]
     targets: dict[str, Matrix]
+    every_language: bool = False
+    foreign: dict[int, bool] = field(default_factory=dict)
 
     @classmethod
-    def load(cls, areas: Sequence[Area]) -> "Labelled":
+    def load(cls, areas: Sequence[Area], every_language: bool = False) -> "Labelled":
         area_ids = [area.pk for area in areas]
         request_ids, texts, blocks = [], [], []
-        columns = ("pk", "request__release__text", *Scheme.values)
-        for pk, text, *weights in usable_labels().values_list(*columns).iterator():
+        foreign: dict[int, bool] = {}
+        columns = ("pk", "request__release__text", "request__stated_language", *Scheme.values)
+        for pk, text, stated, *weights in usable_labels().values_list(*columns).iterator():
             block = matrix(weights, area_ids)
-            if not np.isnan(block).all():
+            if np.isnan(block).all():
+                continue
+            foreign |= _if_foreign(pk, text, stated)
+            if every_language or pk not in foreign:
                 request_ids.append(pk)
                 texts.append(text)
                 blocks.append(block)
         stacked = np.array(blocks, np.float32).reshape(len(blocks), len(Scheme), len(areas))
         targets = {scheme: stacked[:, i] for i, scheme in enumerate(Scheme.values)}
-        return cls(areas, request_ids, texts, targets)
+        return cls(areas, request_ids, texts, targets, every_language, foreign)
 
     @classmethod
     def none(cls, areas: Sequence[Area]) -> "Labelled":
@@ -89,13 +101,19 @@ class Labelled:
         decided = usable_decisions().exclude(
             request__in=usable_labels().exclude(majority={}).values("pk")
         )
-        rows = list(decided.values_list("request", "request__release__text", "weights"))
+        columns = ("request", "request__release__text", "weights", "request__stated_language")
+        rows, foreign = list(decided.values_list(*columns)), dict(self.foreign)
+        for pk, text, _, stated in rows:
+            foreign |= _if_foreign(pk, text, stated)
+        rows = [row for row in rows if self.every_language or row[0] not in foreign]
         added = matrix((row[2] for row in rows), [area.pk for area in self.areas])
         return Labelled(
             self.areas,
             self.request_ids + [row[0] for row in rows],
             self.texts + [row[1] for row in rows],
             {scheme: np.concatenate([held, added]) for scheme, held in self.targets.items()},
+            self.every_language,
+            foreign,
         )
 
     def judged(self, scheme: str) -> list[int]:
@@ -113,10 +131,15 @@ class Labelled:
         )
 
 
-def unlabelled_texts() -> dict[str, int]:
+def _if_foreign(request_id: int, text: str, stated: str) -> dict[int, bool]:
+    return {} if is_english(text, stated) else {request_id: identify(text, stated).readable}
+
+
+def unlabelled_texts(every_language: bool = False) -> dict[str, int]:
     """Usable texts without labels, each with its request's id."""
     releases = Release.objects.usable().filter(request__labels__isnull=True).order_by("pk")
-    return dict(releases.values_list("text", "pk")[:UNLABELLED_SAMPLE])
+    rows = releases.values_list("text", "pk", "request__stated_language")[:UNLABELLED_SAMPLE]
+    return {text: pk for text, pk, stated in rows if every_language or is_english(text, stated)}
 
 
 def sample_stories() -> list[str]:

@@ -8,9 +8,11 @@ from pathlib import Path
 from safetensors.numpy import load_file
 
 from triage.core.batches import batched
+from triage.intake.models import Request
 from triage.learning.models import Embedding, create_unless_erased
+from triage.nlp.routing import divide
 
-# The default areas' texts as the default encoder reads them, so that a new folder classifies at
+# The default areas' texts as the default encoders read them, so that a new folder classifies at
 # once. scripts/embed-examples writes it.
 SHIPPED = Path(__file__).with_name("example_embeddings.safetensors")
 
@@ -23,6 +25,15 @@ class StoredEmbeddings:
 
     def __init__(self, owners: Mapping[str, int]) -> None:
         self.owners = owners
+
+    @classmethod
+    def of(cls, requests: Sequence[Request]) -> "StoredEmbeddings":
+        """For reading these requests, whole or divided by language."""
+        owners: dict[str, int] = {}
+        for request in requests:
+            parts = divide(request.reading, request.reading_language)
+            owners |= dict.fromkeys((request.reading, parts.english, parts.other), request.pk)
+        return cls(owners)
 
     def get(self, key: str, texts: Sequence[str]) -> list[bytes | None]:
         digests = [_digest(key, text) for text in texts]

@@ -35,6 +35,8 @@ def judge(candidate: ModelVersion, progress: Progress = silent) -> Verdict:
     against = active.pk if active else None
     if active is None or not active.labelled:
         verdict = Verdict(True, "No active model was trained on labels.", against)
+    elif active.labelled == active.data.get("other_languages"):
+        verdict = Verdict(True, "The active model has no labels in English to test.", against)
     elif set(active.area_ids) != set(candidate.area_ids):
         verdict = Verdict(True, "The active model has other areas.", against)
     else:

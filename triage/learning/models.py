@@ -45,6 +45,12 @@ class ModelVersion(models.Model):
 
     trained_at = models.DateTimeField(null=True)
     file = models.FileField(blank=True)
+    companion = models.FileField(
+        blank=True,
+        default="",
+        db_default="",
+        help_text="Reads other languages, once one is needed.",
+    )
     area_ids = models.JSONField(default=list, help_text="The model's columns, in order.")
     areas_digest = models.CharField(max_length=64, blank=True)
     labelled = models.PositiveIntegerField(default=0, help_text="Texts that it learned from.")

@@ -12,10 +12,11 @@ from triage.core.database import named_lock
 from triage.core.progress import Progress, silent
 from triage.intake.models import Request, Step
 from triage.intake.stages import STAGES
-from triage.learning import gate, storage, training
+from triage.learning import companions, gate, training
 from triage.learning.embeddings import StoredEmbeddings
 from triage.learning.models import ModelVersion, Suggestion
 from triage.nlp.interface import EmbeddingCache, Matrix, MemoryCache, suggest
+from triage.nlp.language import Language, identify
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Classifier:
     """The active version over today's areas. The day-one model covers any added since."""
 
     def __init__(self, progress: Progress = silent) -> None:
+        self._progress = progress
         self.areas = list(Area.objects.current())
         self.version = _active(self.areas, progress)
         self._versions = [self.version]
@@ -37,12 +39,17 @@ class Classifier:
             self._versions.insert(0, _day_one(self.areas, progress))
 
     def classify(
-        self, texts: Sequence[str], cache: EmbeddingCache | None = None
+        self,
+        texts: Sequence[str],
+        cache: EmbeddingCache | None = None,
+        languages: Sequence[Language] = (),
     ) -> list[Classification]:
+        """Each text's language is detected, unless `languages` gives them."""
+        languages = languages or [identify(text) for text in texts]
         cache = cache or MemoryCache()
         columns: dict[int, Matrix] = {}
         for version in self._versions:
-            predicted = storage.load(version.file.name).predict(texts, cache)
+            predicted = companions.router(version, self._progress).predict(texts, languages, cache)
             columns.update(zip(version.area_ids, predicted.T, strict=True))
         # Rounded first, so that what is shown always agrees with what is suggested.
         rows = np.stack([columns[area.pk] for area in self.areas], axis=1).astype(float).round(4)
@@ -99,8 +106,10 @@ def warm_up() -> None:
 def score(requests: Sequence[Request]) -> None:
     """Give each request a new suggestion. The model sees the story and nothing else."""
     classifier = Classifier()
-    cache = StoredEmbeddings({request.text: request.pk for request in requests})
-    results = classifier.classify([request.text for request in requests], cache)
+    texts = [request.reading for request in requests]
+    languages = [request.reading_language for request in requests]
+    with companions.sparing_english():
+        results = classifier.classify(texts, StoredEmbeddings.of(requests), languages)
     result_for = dict(zip((request.pk for request in requests), results, strict=True))
     links = Suggestion.areas.through
     with transaction.atomic():

@@ -43,7 +43,7 @@ def _flush(name: str) -> None:
                 os.close(descriptor)
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)
 def load(name: str) -> Model:
     """A name's file never changes, so a process may keep the model."""
     folder = tempfile.mkdtemp()

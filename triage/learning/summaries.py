@@ -16,6 +16,11 @@ def of_data(version: ModelVersion) -> str:
     if decided := version.data.get("staff_decisions"):
         source += f"; {decided:,} of the labels were staff decisions, which never count as a test"
     sentences = [f"Learned from {source}."]
+    if foreign := version.data.get("other_languages"):
+        sentences.append(
+            f"The {foreign:,} not in English teach only its reading of other languages, "
+            "and are not in its figures."
+        )
     if left_out := version.data.get("left_out"):
         sentences.append(f"Left out {left_out:,} with fewer than 3 annotators.")
     else:

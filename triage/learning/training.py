@@ -24,7 +24,7 @@ from triage.core.errors import Refused
 from triage.core.files import atomic_write
 from triage.core.progress import Progress, silent
 from triage.intake.models import Group
-from triage.learning import storage
+from triage.learning import companions, storage
 from triage.learning.data import Labelled, memberships, unlabelled_texts
 from triage.learning.embeddings import StoredEmbeddings
 from triage.learning.evaluation import evaluate, predict_unseen, store_predictions
@@ -45,9 +45,10 @@ def train(version: ModelVersion, progress: Progress = silent) -> None:
     if debiased and version.recipe != ModelVersion.Recipe.FAST:
         raise Refused(debiasing.FAST_ONLY)
     progress("Gathering labels", 0, 0)
-    agreed = Labelled.none(areas) if version.day_one else Labelled.load(areas)
+    multilingual = recipes.is_multilingual(recipe_settings(version))
+    agreed = Labelled.none(areas) if version.day_one else Labelled.load(areas, multilingual)
     labelled = agreed if version.day_one else agreed.with_decisions()
-    unlabelled = {} if version.day_one else unlabelled_texts()
+    unlabelled = {} if version.day_one else unlabelled_texts(multilingual)
     checkpoints = _checkpoint_folder(version)
     rows = _freeze(labelled, version.scheme, checkpoints / "labels.npz")
     data = labelled.training_data(version.scheme, rows, list(unlabelled))
@@ -61,6 +62,9 @@ def train(version: ModelVersion, progress: Progress = silent) -> None:
     progress("Saving the model", 0, 0)
     decided = sum(row >= len(agreed.texts) for row in rows)
     left_out = len(agreed.texts) - len(rows) + decided
+    # These teach the companion alone. They count as learned, so withdrawing one marks the version.
+    foreign = [pk for pk, readable in labelled.foreign.items() if readable and not multilingual]
+    counts = {"left_out": left_out, "staff_decisions": decided, "other_languages": len(foreign)}
     file = storage.store(_new_file_name(version), version.recipe, trained.model)
     with transaction.atomic():
         # Of two runs of one version, only the first to get here counts.
@@ -69,14 +73,15 @@ def train(version: ModelVersion, progress: Progress = silent) -> None:
             file=file,
             area_ids=[area.pk for area in areas],
             areas_digest=areas_digest(areas),
-            labelled=len(rows),
-            data=_describe(data) | {"left_out": left_out, "staff_decisions": decided},
+            labelled=len(rows) + len(foreign),
+            data=_describe(data) | counts | {"multilingual": multilingual},
             record=trained.record,
             libraries=_libraries(),
         )
         if first:
             store_predictions(version, request_ids, trained.held_out, learned=True)
-            _mark_withdrawn_during_training(version, len(rows))
+            store_predictions(version, foreign, np.full((len(foreign), 1), np.nan), learned=True)
+            _mark_withdrawn_during_training(version, len(rows) + len(foreign))
     if not first:
         default_storage.delete(file)
     version.refresh_from_db()
@@ -93,6 +98,7 @@ def finish(version: ModelVersion, progress: Progress, labelled: Labelled | None 
     labelled = labelled or Labelled.load(list(Area.objects.filter(pk__in=version.area_ids)))
     predict_unseen(version, labelled, progress)
     evaluate(version)
+    companions.prepare(version, progress)
 
 
 def train_now(version: ModelVersion, progress: Progress) -> ModelVersion:

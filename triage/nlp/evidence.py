@@ -1,10 +1,10 @@
 """The passages of a story that support a suggestion, for a model of any recipe."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from triage.nlp.interface import Matrix, Model
+from triage.nlp.interface import Matrix
 from triage.nlp.sentences import Span, sentences, windows
 
 # The evidence for an area is at most this share of the text, or else one passage.
@@ -17,8 +17,10 @@ _WINDOW_WORDS = 30
 _MAX_PIECES = 60
 
 
-def passages(model: Model, text: str, columns: Sequence[int]) -> dict[int, list[Span]]:
-    """For each column of `model.predict`, its supporting spans of `text`, in order.
+def passages(
+    predict: Callable[[list[str]], Matrix], text: str, columns: Sequence[int]
+) -> dict[int, list[Span]]:
+    """For each column of a model's `predict`, its supporting spans of `text`, in order.
 
     Each sentence is read alone, and those that most suggest the area are kept. This costs about
     one more reading of the text, however many columns there are.
@@ -26,7 +28,7 @@ def passages(model: Model, text: str, columns: Sequence[int]) -> dict[int, list[
     pieces = _pieces(text)
     if len(pieces) < 2 or not columns:
         return {column: list(pieces) for column in columns}
-    alone = model.predict([text[start:end] for start, end in pieces])
+    alone = predict([text[start:end] for start, end in pieces])
     return {column: _best(pieces, alone[:, column], _MAX_SHARE * len(text)) for column in columns}
 
 

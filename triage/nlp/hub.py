@@ -1,5 +1,6 @@
 """Pretrained models: finding one in a folder or on the Hugging Face hub, and loading it."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -50,6 +51,11 @@ def load_pretrained(kind: Any, folder: Path, **options: Any) -> Any:
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     return kind.from_pretrained(folder, use_safetensors=True, trust_remote_code=False, **options)
+
+
+def is_multilingual(config: Mapping[str, Any]) -> bool:
+    """An English vocabulary has at most about 50,000 entries."""
+    return bool(config.get("vocab_size", 0) > 100_000)
 
 
 def _holds_model(folder: Path) -> bool:

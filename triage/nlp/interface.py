@@ -82,6 +82,10 @@ class Model(Protocol):
     @property
     def area_names(self) -> Sequence[str]: ...
 
+    @property
+    def multilingual(self) -> bool:
+        """Its own encoder reads other languages than English."""
+
     def predict(self, texts: Sequence[str], cache: EmbeddingCache | None = None) -> Matrix:
         """A probability per text and area. A text's row does not depend on the other texts."""
 

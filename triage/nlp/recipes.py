@@ -37,6 +37,16 @@ def train(
     return trained
 
 
+def is_multilingual(settings: Mapping[str, Any]) -> bool:
+    """Whether these settings choose an encoder that reads other languages. No default does."""
+    from triage.nlp import hub
+
+    name = settings.get("encoder")
+    if not name or not isinstance(name, str):
+        return False
+    return hub.is_multilingual(json.loads((hub.fetch(name) / "config.json").read_bytes()))
+
+
 def save(recipe: str, model: Model, folder: Path) -> None:
     model.save(folder)
     (folder / MANIFEST).write_text(json.dumps({"format": FORMAT_VERSION, "recipe": recipe}))

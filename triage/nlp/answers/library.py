@@ -12,6 +12,9 @@ from triage.nlp.interface import EmbeddingCache, Matrix
 DEFAULT_ENCODER = "sentence-transformers/all-mpnet-base-v2"
 # The lowest similarity at which an entry is worth a look, chosen with the default encoder.
 MIN_SIMILARITY = 0.35
+# The same for the default multilingual encoder, which finds any two texts more alike.
+MIN_MULTILINGUAL_SIMILARITY = 0.4
+MOST_OFFERED = 5
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,7 @@ class Library:
         self.vectors = unit(sums)
 
     def rank(
-        self, request: Matrix, limit: int = 5, threshold: float = MIN_SIMILARITY
+        self, request: Matrix, limit: int = MOST_OFFERED, threshold: float = MIN_SIMILARITY
     ) -> list[Match]:
         """The entries that fit, best first. An empty list means that none fits.
 

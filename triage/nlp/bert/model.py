@@ -15,7 +15,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from triage.core.errors import ModelError
 from triage.nlp.devices import Device, best_device
-from triage.nlp.hub import load_pretrained
+from triage.nlp.hub import is_multilingual, load_pretrained
 from triage.nlp.interface import EmbeddingCache, Matrix
 
 _DETAILS = "classifier.json"
@@ -95,6 +95,7 @@ class FineTuned:
     def __init__(self, network: Network, area_names: Sequence[str]) -> None:
         self.network = network.eval().requires_grad_(False)
         self.area_names = list(area_names)
+        self.multilingual = is_multilingual(network.encoder.config.to_dict())
         # Buffers are left alone: rotary position tables need float32.
         for weights in network.encoder.parameters():
             weights.data = weights.data.to(network.device.dtype)

@@ -19,8 +19,8 @@ from triage.core.errors import ModelError
 from triage.core.progress import Progress, silent
 from triage.core.turns import piece
 from triage.nlp.devices import best_device
-from triage.nlp.encoders.runners import OnnxRunner, TorchRunner, has_onnx_graph, is_multilingual
-from triage.nlp.hub import fetch
+from triage.nlp.encoders.runners import OnnxRunner, TorchRunner, has_onnx_graph
+from triage.nlp.hub import fetch, is_multilingual
 from triage.nlp.interface import EmbeddingCache, Matrix
 
 Quantised = NDArray[np.int8]
@@ -53,6 +53,7 @@ class Encoder:
         self.folder = fetch(name)
         self.config = _read_json(self.folder / "config.json")
         self.width: int = self.config.get("hidden_size") or self.config["dim"]
+        self.multilingual = is_multilingual(self.config)
         self.fingerprint = _fingerprint(self.folder)
         trained = _read_json(self.folder / "sentence_bert_config.json").get("max_seq_length")
         self.max_tokens: int = min(CHUNK_TOKENS, trained or CHUNK_TOKENS)
@@ -138,7 +139,7 @@ class Encoder:
                 continue
             # Parts are pooled from tokens read in context, so they cost no second reading.
             tokens = np.concatenate([chunk[1:-1] for chunk in own])
-            starts = part_starts(text, encoding.offsets[1:-1], is_multilingual(self.config))
+            starts = part_starts(text, encoding.offsets[1:-1], self.multilingual)
             yield np.vstack([whole, np.add.reduceat(tokens, starts)])
 
     def chunks(self, marked_ids: list[int]) -> list[list[int]]:

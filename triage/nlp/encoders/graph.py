@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 from safetensors import safe_open
 
-from triage.nlp.encoders.runners import is_multilingual
+from triage.nlp.hub import is_multilingual
 
 _FUSED = "com.microsoft"
 _WORDS = "embeddings.word_embeddings.weight"

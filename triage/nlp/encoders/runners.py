@@ -93,11 +93,6 @@ def has_onnx_graph(folder: Path, config: Mapping[str, Any]) -> bool:
     )
 
 
-def is_multilingual(config: Mapping[str, Any]) -> bool:
-    """An English vocabulary has at most about 50,000 entries."""
-    return bool(config.get("vocab_size", 0) > 100_000)
-
-
 def _session(graph: Path | bytes, threads: int, guard_overflow: bool) -> Any:
     """8-bit products overflow on x86 processors without VNNI. The guard halves the speed."""
     # ONNX Runtime reports to Microsoft unless this is set before it starts.

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import regex
 from safetensors.numpy import load_file, save_file
 
 from triage.core.errors import ModelError
@@ -24,6 +25,7 @@ _KEYS = {
     "head.embeddings": "head.meanings",
     "head.log_odds": "head.odds",
 }
+_SYLLABLE = regex.compile(r"\p{L}\p{M}")
 # How much surer one part of a long story must be than the whole story, as a logit, to count.
 _PART_MARGIN = 2.0
 # Calibration starts from these weights for an area's score, that score squared, the best other
@@ -97,13 +99,20 @@ class FastModel:
     head: Head
     calibration: Matrix
 
+    @property
+    def multilingual(self) -> bool:
+        return self.encoder.multilingual
+
     def predict(self, texts: Sequence[str], cache: EmbeddingCache | None = None) -> Matrix:
         counts = count_words(texts)
         quantised = self.encoder.embed_quantised(texts, cache)
         features = build_features(quantised, counts, self.vocabulary, self.topics)
         probabilities = self.head.probabilities(self.prior, self.calibration, features)
         # A text with no words says nothing, wherever the encoder happens to put it.
-        probabilities[counts.sum(axis=1) == 0] = 0
+        wordless = counts.sum(axis=1) == 0
+        if self.multilingual:  # In Hindi, vowel signs leave few runs of letters to count.
+            wordless &= np.array([not _SYLLABLE.search(text) for text in texts], dtype=bool)
+        probabilities[wordless] = 0
         # Nor does one that it cannot read, which would otherwise pass for "Not a legal issue".
         probabilities[[not self.encoder.can_read(text) for text in texts]] = 0
         return probabilities

@@ -51,7 +51,7 @@ _NOISE = (
 
 @dataclass(frozen=True)
 class Prior:
-    """`directions` has a unit column for each area, as seen from `centre`."""
+    """`directions` has a column, of about unit length, for each area, as seen from `centre`."""
 
     centre: Matrix
     directions: Matrix
@@ -91,6 +91,12 @@ def fit_prior(data: TrainingData, embed: Callable[[Sequence[str]], Matrix], seed
     similarities = noise @ directions.T * np.array([not area.exclusive for area in areas])
     directions = unit(directions - _regress(noise, similarities, _NOISE_PENALTY))
     return Prior(centre, directions.T.copy(), members.sum(axis=0))
+
+
+def background(data: TrainingData) -> list[str]:
+    """The texts that a prior is fitted to, of which none is labelled."""
+    examples = (example for area in data.areas for example in area.examples)
+    return sorted({*map(_describe, data.areas), *examples, *data.unlabelled, *_NOISE})
 
 
 def _describe(area: AreaSpec) -> str:

@@ -11,10 +11,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from triage.core.errors import ModelError
 from triage.nlp import debiasing
-from triage.nlp.encoders import open_encoder, whole_texts
+from triage.nlp.encoders import Encoder, open_encoder, whole_texts
 from triage.nlp.evaluation.folds import assign_folds
 from triage.nlp.fast.features import Features, Topics, Vocabulary, build_features, count_words
 from triage.nlp.fast.model import FastModel, Head
@@ -69,10 +70,23 @@ def train(
     debiaser = debiasing.debiaser(chosen["debias"], data.members)
     encoder, seed = open_encoder(chosen["encoder"]), chosen["seed"]
     embed = partial(encoder.embed_whole, cache=workspace.cache, progress=workspace.progress)
-    prior = fit_prior(data, embed, seed)
+    prior, counts = fit_prior(data, embed, seed), count_words(data.texts)
+    model, held_out = fit(data, encoder, prior, counts, workspace, seed, debiaser, evaluate)
+    return Trained(model, held_out, {"settings": chosen, "device": encoder.device, "folds": _FOLDS})
 
+
+def fit(
+    data: TrainingData,
+    encoder: Encoder,
+    prior: Prior,
+    counts: csr_array,
+    workspace: Workspace,
+    seed: int,
+    debiaser: Debiaser | None = None,
+    evaluate: bool = False,
+) -> tuple[FastModel, Matrix]:
+    """What labels add to the prior, and the held-out predictions. `counts` are the texts' words."""
     quantised = encoder.embed_quantised(data.texts, workspace.cache, workspace.progress)
-    counts = count_words(data.texts)
     vocabulary = Vocabulary.fit(counts)
     topics = Topics.fit(whole_texts(quantised, encoder.width), seed)
     features = build_features(quantised, counts, vocabulary, topics)
@@ -97,7 +111,7 @@ def train(
     head = Head(*(np.mean(field, axis=0) for field in zip(*map(astuple, heads), strict=True)))
     names = [area.name for area in data.areas]
     model = FastModel(names, encoder, prior, vocabulary, topics, head, _calibrate(validation))
-    return Trained(model, held_out, {"settings": chosen, "device": encoder.device, "folds": _FOLDS})
+    return model, held_out
 
 
 def _with_defaults(settings: Mapping[str, Any]) -> dict[str, Any]:

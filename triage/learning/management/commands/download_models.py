@@ -5,6 +5,7 @@ from django.conf import settings
 
 from triage.core import commands
 from triage.core.errors import ModelError
+from triage.learning import companions
 from triage.learning.models import ModelVersion
 from triage.nlp import screening, summaries
 from triage.nlp.bert.settings import Settings
@@ -48,6 +49,7 @@ def _in_use() -> list[str]:
         settings.ENCODER or str(fast.DEFAULTS["encoder"]),
         settings.ENCODER or library.DEFAULT_ENCODER,
         active.record["settings"]["encoder"] if active and is_fast else "",
+        companions.encoder_name(),
         screener,
         screening.DEFAULT_SHORTLISTER if screener == screening.DEFAULT_ENCODER else "",
         settings.NER_MODEL,
