@@ -15,7 +15,7 @@ def seed() -> dict[str, list[int]]:
     from django.db import transaction
 
     from triage.core.batches import batched
-    from triage.desk import related
+    from triage.desk import findings, related
     from triage.desk.models import Case
     from triage.intake.models import Release, Request
 
@@ -25,6 +25,7 @@ def seed() -> dict[str, list[int]]:
         with transaction.atomic():
             Release.objects.bulk_create(Release(pk=pk, state="proposed") for pk in batch)
             results(batch, draw)
+            findings.place_again([Request(pk=pk) for pk in batch])
             _reviews(batch[::REVIEWED_ONE_IN], draw)
     sample = {"common": [_with_common_names()]}
     for stage in ("waiting", "hand_off"):

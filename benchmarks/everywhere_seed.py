@@ -85,8 +85,10 @@ def _arrivals(pks: list[int], ago: timedelta, draw: random.Random) -> None:
     from django.utils import timezone
 
     from triage.desk.models import Case, Flag
+    from triage.desk.models.cases import priority_key
     from triage.intake.models import Release, Request
     from triage.jobs.models import Job
+    from triage.nlp.urgency import Signs, grade
 
     at = timezone.now() - ago
     Request.objects.filter(pk__in=pks).update(created_at=at)
@@ -95,7 +97,12 @@ def _arrivals(pks: list[int], ago: timedelta, draw: random.Random) -> None:
     Flag.objects.bulk_create(
         Flag(request_id=pk, kind="violence", spans=[[0, 20]], raised_at=at) for pk in flagged
     )
-    Case.objects.filter(pk__in=flagged).update(level="now")
+    day = timezone.localdate(at)
+    for some, signs in (pks, Signs()), (flagged, Signs(["violence"])):
+        level, priority = grade(signs, day)
+        Case.objects.filter(pk__in=some).update(
+            level=level, priority_key=priority_key(priority, day)
+        )
     unreleased = Request.objects.filter(pk__in=pks, release=None).values_list("pk", "text")
     Release.objects.bulk_create(Release(pk=pk, state="proposed", text=t) for pk, t in unreleased)
     routine = {"task": "simulated", "title": "Simulated", "queue": "background", "state": "done"}

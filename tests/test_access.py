@@ -34,6 +34,10 @@ ACCESS = {
         duty/on/ duty/off/
         add/ releases/ releases/<pk>/ api/v1/releases/<id>/
         requests/ requests/next/ requests/<pk>/ requests/<pk>/next/ requests/<pk>/ready/
+        requests/<pk>/hold/ api/v1/requests/<id>/act-on-flag/ api/v1/requests/<id>/restore-flag/
+        api/v1/requests/<id>/set-level/ api/v1/requests/<id>/mark-read/
+        api/v1/requests/<id>/mark-unread/ api/v1/requests/<id>/set-language/
+        api/v1/requests/<id>/translate/
         api/v1/requests/ api/v1/requests/<id>/ api/v1/requests/<id>/reviews/
         requests/screen/ requests/<pk>/do/<action>/ api/v1/queue/ api/v1/requests/<id>/context/
         api/v1/requests/<id>/raise-flag/ api/v1/requests/<id>/clear-flag/

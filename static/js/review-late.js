@@ -9,13 +9,29 @@ const changed = [...document.getElementsByName("areas")].some((box) => box.check
 let touched = changed || Boolean(document.querySelector(".govuk-error-summary"));
 document.addEventListener("input", () => (touched = true));
 
+// Each copy of a form has a token of its own, which is no reason to replace it.
+const drawn = (part) => part.innerHTML.replace(/name="csrfmiddlewaretoken" value="\w+"| open=""/g, "");
+
 // Only the parts that were waiting are replaced, so nothing ticked or typed is lost.
 async function bringIn(parts) {
-  const fresh = new DOMParser().parseFromString(await (await fetch(page)).text(), "text/html");
-  for (const part of parts) {
+  const response = await fetch(page, { headers: { "X-Late": "1" } });
+  const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+  for (const part of new Set(parts)) {
     const now = fresh.getElementById(part.id);
-    if (now && now.textContent !== part.textContent) part.replaceChildren(...now.childNodes);
+    if (!now || drawn(now) === drawn(part)) continue;
+    const typed = [...part.querySelectorAll("textarea")].filter((box) => box.value);
+    const focused = document.activeElement.id;
+    part.replaceChildren(...now.childNodes);
+    typed.forEach(putBack);
+    document.getElementById(focused)?.focus();
   }
+}
+
+// If its flag has become a hint, what was typed about it goes among the notes.
+function putBack({ id, value }) {
+  const box = document.getElementById(id) ?? document.getElementById("note");
+  box.value = box.id === id ? value : `${box.value}\n${value}`.trim();
+  box.closest("details")?.setAttribute("open", "");
 }
 
 function offerSuggestions() {

@@ -5,10 +5,11 @@ from datetime import timedelta
 from django.utils import timezone
 
 from tests.factories import HOUSING, STORY, area, make_request, make_user
-from triage.desk import matters
+from triage.desk import findings, matters
 from triage.desk.models import Case
 from triage.desk.reviews import Shown, decide
 from triage.intake.models import Release
+from triage.nlp.screening import Assessment, Flag
 
 THREAT = "My ex said he will kill me if I leave."
 BRIEF = "[PERSON 1] kept my bond."
@@ -24,6 +25,15 @@ def hearing_in(days):
 
 def case_of(request):
     return Case.objects.get(pk=request.pk)
+
+
+def assessed(request, flags=(), hints=(), imminence=0.0):
+    """Store this as the model's reading. Each kind points to the story's first word."""
+    signs = ([Flag(kind, 0, 2) for kind in kinds] for kinds in (flags, hints))
+    request.steps.filter(stage="meaning").update(status="done")
+    with findings.locked([request.pk]) as held:
+        held[request.pk].take(Assessment(*signs, imminence))
+    return request
 
 
 def reviewed(text=STORY, name=HOUSING, **fields):

@@ -11,9 +11,12 @@ def test_the_demo_shows_each_part_of_the_desk(listed, page_of, client_for, blind
     for name in (HOUSING, FAMILY, FAMILY, NOT_LEGAL):
         ready_for_a_lawyer(name=name)
     desk.fill()
-    assert listed()[:3] == ["DEMO-THREAT", "DEMO-DEADLINE", "DEMO-OFFERED"] and len(listed()) == 7
+    assert listed()[0] == "DEMO-THREAT" and len(listed()) == 10
     requests = Request.objects.in_bulk(field_name="reference")
     assert page_of(requests["DEMO-CONFLICT"]).context["file"].conflict_count == 2
+    assert requests["DEMO-VIETNAMESE"].case.language_name == "Vietnamese"
+    assert "could not read this story" in page_of(requests["DEMO-UNREADABLE"]).text
+    assert requests["DEMO-HINT"].hints.get().kind == "detention"
     assert page_of(requests["DEMO-AGAIN"]).context["file"].duplicates
     theirs = client_for(person("lawyer")).get("/matters/").context
     assert (len(theirs["offered"]), len(theirs["accepted"])) == (1, 1)

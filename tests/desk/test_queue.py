@@ -48,13 +48,6 @@ def test_the_area_filter_goes_by_the_decision_where_there_is_one(listed, suggest
     assert listed(area="none") == ["unsure"]
 
 
-def test_next_passes_over_what_a_colleague_is_reading(client_for, intake):
-    first, second = make_request(), make_request()
-    client_for(make_user("intake")).get(f"/requests/{first.pk}/")
-    assert client_for(intake).get("/requests/next/").url == f"/requests/{second.pk}/"
-    assert client_for(intake).get(f"/requests/{second.pk}/next/").url == f"/requests/{first.pk}/"
-
-
 def test_viewing_is_audited_without_the_story(client_for, intake):
     request = make_request()
     client_for(intake).get("/requests/")
@@ -80,7 +73,7 @@ def test_the_number_of_queries_does_not_grow(client_for, intake, suggested):
     assert counts[0] == counts[1]
 
 
-def test_the_order_is_safety_then_deadline_then_age(listed):
+def test_the_order_is_life_then_near_deadlines_then_the_rest(listed):
     stories = {
         "oldest": "They kept my bond.",
         "missed": f"I missed my hearing on {in_days(-20):%d %B %Y}.",
@@ -93,7 +86,7 @@ def test_the_order_is_safety_then_deadline_then_age(listed):
     }
     for reference, text in stories.items():
         make_request(text, reference=reference)
-    assert " ".join(listed()) == "both flagged home sooner later missed oldest newest"
+    assert " ".join(listed()) == "flagged both home sooner missed later oldest newest"
 
 
 def test_the_queue_counts_down(client_for, intake):
@@ -107,15 +100,6 @@ def test_a_request_stays_until_it_is_handed_off(listed, do):
     assert (listed(), listed(status="waiting")) == (["a"], [])
     do(request, "close", reason="advised")
     assert (listed(), listed(status="closed")) == ([], ["a"])
-
-
-def test_an_emergency_that_has_just_come_is_next(client_for, intake):
-    first, second, third = make_request(), make_request(), make_request()
-    client = client_for(intake)
-    client.get(f"/requests/{first.pk}/"), client.get(f"/requests/{second.pk}/")
-    assert client.get(f"/requests/{second.pk}/next/").url == f"/requests/{third.pk}/"
-    urgent = make_request(THREAT)
-    assert client.get(f"/requests/{second.pk}/next/").url == f"/requests/{urgent.pk}/"
 
 
 def test_the_index_keeps_no_word_of_a_deleted_request(listed):

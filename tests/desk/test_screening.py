@@ -5,7 +5,7 @@ import pytest
 from django.core.management import call_command
 from playwright.sync_api import expect
 
-from tests.desk.steps import THREAT, case_of, hearing_in, in_days
+from tests.desk.steps import THREAT, assessed, case_of, hearing_in, in_days
 from tests.factories import HOUSING, STORY, make_request
 from triage.core.errors import Refused
 from triage.desk import findings, screening
@@ -44,7 +44,7 @@ def test_a_large_import_waits_above_ordinary_requests(
     imported, listed, client_for, intake, monkeypatch
 ):
     monkeypatch.setattr(triggers, "FEW", 1)
-    make_request(reference="old")
+    assessed(make_request(reference="old"))
     imported({"id": "calm", "text": STORY}, {"id": "urgent", "text": THREAT})
     make_request(hearing_in(3), reference="due")
     assert listed() == ["due", "calm", "urgent", "old"]
@@ -53,7 +53,7 @@ def test_a_large_import_waits_above_ordinary_requests(
     assert client.post("/requests/screen/", headers={"Accept": "application/json"}).json() == {
         "left": 0
     }
-    assert listed() == ["urgent", "due", "old", "calm"]
+    assert listed() == ["urgent", "due", "calm", "old"]
 
 
 def test_a_worker_screens_a_large_import(imported, run_jobs, monkeypatch):
@@ -101,11 +101,13 @@ def test_an_imported_request_that_staff_put_in_the_queue_stays_there(imported, l
     assert Backlog("areas").steps().get().request == request
 
 
-def test_a_story_that_breaks_screening_is_kept_and_comes_first(listed, page_of, monkeypatch):
-    make_request(hearing_in(1), reference="due")
+def test_a_story_that_breaks_screening_is_kept_above_ordinary_requests(
+    listed, page_of, monkeypatch
+):
+    assessed(make_request(reference="old"))
     monkeypatch.setattr(screening, "by_words", lambda text: 1 / 0)
     odd = make_request(reference="odd")
-    assert listed() == ["odd", "due"] and "Screening failed" in page_of(odd).text
+    assert listed() == ["odd", "old"] and "Screening failed" in page_of(odd).text
 
 
 def test_screening_again_neither_restores_a_cleared_flag_nor_drops_one(do, listed, intake):

@@ -49,14 +49,56 @@ print(json.dumps({
     "notes": Event.objects.filter(kind="note").count(),
 }))
 """
+DECIDED = """
+CREATE TEMP VIEW threat AS SELECT id FROM intake_request WHERE reference = 'DEMO-THREAT';
+INSERT INTO desk_flag (request_id, kind, spans, raised_at, cleared_by_id)
+  SELECT id, 'detention', '[]', '2027-01-01 00:00:00', NULL FROM threat UNION
+  SELECT id, 'self_harm', '[[0, 5]]', '2027-01-01 00:00:00', 1 FROM threat;
+INSERT INTO desk_event (request_id, at, by_id, what, note)
+  SELECT id, '2027-01-01 00:00:00', 1, 'Raised the flag “Detention”', '' FROM threat;
+"""
+UPGRADED = """
+import json
+from triage.desk import findings
+from triage.nlp.screening import Assessment
+
+threat = Request.objects.get(reference="DEMO-THREAT")
+level, queued = threat.case.level, Case.objects.filter(open=True)
+again = Step.objects.filter(stage__in=["words", "meaning"], status="waiting")
+with findings.locked([threat.pk]) as held:
+    held[threat.pk].take(Assessment([], [], 0.0))
+print(json.dumps({
+    "level": level,
+    "screened again": again.count() == 2 * queued.count() > 0,
+    "ungraded": Case.objects.filter(priority_key=0).count(),
+    "flags": dict(threat.flags.values_list("kind", "verdict")),
+    "hints": [hint.kind for hint in threat.hints.all()],
+    "tally": threat.flags.tally(),
+}))
+"""
+
+
+def left_as(script, home):
+    shutil.unpack_archive(Path(__file__).parent / "0.1.0/data.tar.xz", home, filter="data")
+    with closing(sqlite3.connect(home / "triage.sqlite3")) as database:
+        database.executescript(script)
+
+
+def test_cases_are_graded_and_screening_again_keeps_what_staff_decided(cli, tmp_path):
+    left_as(DECIDED, tmp_path / "home")
+    cli("export_person", "DEMO-THREAT")
+    assert json.loads(cli("shell", "-v0", "-c", UPGRADED).stdout) == {
+        "level": "now",
+        "screened again": True,
+        "ungraded": 0,
+        "flags": {"detention": "", "self_harm": "cleared"},
+        "hints": ["violence"],
+        "tally": {"detention": [0, 0, 1], "self_harm": [0, 0, 0]},
+    }
 
 
 def test_queued_jobs_and_unread_imports_are_carried_on(cli, tmp_path):
-    shutil.unpack_archive(
-        Path(__file__).parent / "0.1.0/data.tar.xz", tmp_path / "home", filter="data"
-    )
-    with closing(sqlite3.connect(tmp_path / "home/triage.sqlite3")) as database:
-        database.executescript(UNFINISHED)
+    left_as(UNFINISHED, tmp_path / "home")
     assert "conflict of interest" not in cli("export_person", "DEMO-THREAT").stdout
     found = json.loads(cli("shell", "-v0", "-c", CARRY_ON).stdout)
     assert found.pop("queued") >= 10

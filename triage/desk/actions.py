@@ -8,11 +8,12 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from triage.accounts.models import User
-from triage.desk import cases, conflicts, findings, matters, referrals
-from triage.desk.models import Outcome, Service
+from triage.desk import cases, conflicts, judgements, matters, referrals, translations
+from triage.desk.models import Level, Outcome, Service
 from triage.desk.models.cases import MAX_NOTE_LENGTH
 from triage.guidance.models import Entry
-from triage.intake.models import Request
+from triage.intake import languages
+from triage.intake.models import MAX_STORY_LENGTH, Request
 from triage.nlp import deadlines, screening
 
 REASONS = [choice for choice in Outcome.choices if choice[0] != Outcome.FINISHED]
@@ -56,17 +57,87 @@ class Noted(Action):
     note = serializers.CharField(max_length=MAX_NOTE_LENGTH, required=False, allow_blank=True)
 
 
-class RaiseFlag(Noted):
-    """Raise a safety flag that screening missed, or one that was cleared by mistake."""
-
+class OnFlag(Action):
     kind = serializers.ChoiceField([*screening.KINDS.items()], **_missing("Choose a flag."))
-    does, done = findings.raise_flag, "The flag is raised."
 
 
-class ClearFlag(RaiseFlag):
-    """Clear a safety flag. Screening never raises it again."""
+class RaiseFlag(OnFlag, Noted):
+    """Raise a safety flag that screening missed, or only hinted at."""
 
-    does, done = findings.clear_flag, "The flag is cleared."
+    does, done = judgements.raise_flag, "The flag is raised."
+
+
+class ActOnFlag(OnFlag):
+    """Record what was done about a flag. It no longer makes the request `now`, but still warns."""
+
+    note = serializers.CharField(max_length=MAX_NOTE_LENGTH, **_missing("Say what was done."))
+    does, done = judgements.act_on_flag, "The flag is marked as acted on."
+
+
+class ClearFlag(OnFlag, Noted):
+    """Mark a flag as a false alarm. Screening never raises it again."""
+
+    does, done = judgements.clear_flag, "The flag is marked as a false alarm."
+
+
+class RestoreFlag(OnFlag):
+    """Undo `act-on-flag` or `clear-flag`."""
+
+    does, done = judgements.restore_flag, "The flag is back."
+
+
+class SetLevel(Noted):
+    """Set the level, until something more urgent is found. Send "" to leave it to the software."""
+
+    level = serializers.ChoiceField(Level.choices, allow_blank=True, **_missing("Choose a level."))
+    seen = serializers.ListField(
+        child=serializers.RegexField(rf"^[\w-]{{1,20}}:({'|'.join(Level.values)})$"),
+        max_length=1000,
+        required=False,
+        help_text="The context's `reasons`. Anything more urgent that was found since gets 409.",
+    )
+    does, done = judgements.set_level, "The level is saved."
+
+    def validate_seen(self, reasons: list[str]) -> dict[str, str]:
+        return dict(reason.split(":") for reason in reasons)
+
+
+class MarkRead(Action):
+    """Say that a person has read a story that the software has not. A review does so too."""
+
+    does, done = judgements.mark_read, "It is marked as read."
+
+
+class MarkUnread(Action):
+    """Undo `mark-read`."""
+
+    does, done = judgements.mark_unread, "It is marked as not read."
+
+
+class SetLanguage(Action):
+    """Correct the story's language, and have it read again. Send "" to leave it to the software."""
+
+    language = serializers.CharField(allow_blank=True, help_text="ISO 639-1, such as `vi`.")
+    does, done = translations.set_language, "The language is saved."
+
+    def validate_language(self, code: str) -> str:
+        if code and code.lower() not in languages.names():
+            raise serializers.ValidationError("Give a two-letter ISO 639-1 code, such as vi.")
+        return code.lower()
+
+
+class Translate(Action):
+    """Add, change or (with "") remove the English translation, which is read like the story."""
+
+    translation = serializers.CharField(
+        max_length=MAX_STORY_LENGTH,
+        allow_blank=True,
+        error_messages={"max_length": f"A translation can have {MAX_STORY_LENGTH:,} characters."},
+    )
+    revision = serializers.IntegerField(
+        default=0, min_value=0, help_text="The `translation_revision` that you read, or 409."
+    )
+    does, done = translations.translate, "The translation is saved."
 
 
 class AddDeadline(Noted):
@@ -78,21 +149,21 @@ class AddDeadline(Noted):
         **_missing("Choose its kind."),
     )
     date = Day(error_messages=dict.fromkeys(("required", "invalid"), "Enter a date (YYYY-MM-DD)."))
-    does, done = findings.add_deadline, "The deadline is added."
+    does, done = judgements.add_deadline, "The deadline is added."
 
 
 class DismissDeadline(Action):
     """Dismiss a deadline that does not apply."""
 
     deadline = serializers.IntegerField(help_text="Its `id`.")
-    does, done = findings.dismiss_deadline, "The deadline is dismissed."
+    does, done = judgements.dismiss_deadline, "The deadline is dismissed."
 
 
 class ConfirmDeadline(DismissDeadline):
     """Confirm a deadline. With a `date`, correct it too."""
 
     date = Day(required=False)
-    does, done = findings.confirm_deadline, "The deadline is confirmed."
+    does, done = judgements.confirm_deadline, "The deadline is confirmed."
 
 
 class ClearConflicts(Action):
@@ -138,7 +209,7 @@ class Withdraw(Noted):
 
 
 class Refer(Noted):
-    """Record a referral to another service. Nothing is sent to it."""
+    """Record a referral to another service. Nothing is sent. A live flag needs a `note`."""
 
     service = _one_of(Service.objects.filter(retired=False), "Choose a service.")
     does, done = referrals.refer, "The referral is recorded."
@@ -158,7 +229,7 @@ class DetachGuidance(AttachGuidance):
 
 
 class Close(Noted):
-    """Close the request."""
+    """Close the request. With a live flag, the `note` must say what was done."""
 
     reason = serializers.ChoiceField(REASONS, **_missing("Choose a reason."))
     does, done = cases.close, "Closed."
@@ -179,7 +250,14 @@ class Note(Action):
 
 ACTIONS: dict[str, type[Action]] = {
     "raise-flag": RaiseFlag,
+    "act-on-flag": ActOnFlag,
     "clear-flag": ClearFlag,
+    "restore-flag": RestoreFlag,
+    "set-level": SetLevel,
+    "mark-read": MarkRead,
+    "mark-unread": MarkUnread,
+    "set-language": SetLanguage,
+    "translate": Translate,
     "add-deadline": AddDeadline,
     "confirm-deadline": ConfirmDeadline,
     "dismiss-deadline": DismissDeadline,

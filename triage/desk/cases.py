@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from django.conf import settings
 from django.db import connection, transaction
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from triage.accounts import audit
@@ -14,10 +14,9 @@ from triage.accounts.models import User
 from triage.core.batches import batched
 from triage.core.database import insert_rows
 from triage.core.errors import Conflict, Refused
-from triage.desk.models import Case, Deadline, Event, Flag, Outcome
+from triage.desk.models import Case, Event, Flag, Outcome
 from triage.desk.models.cases import priority_key, standing
-from triage.desk.placing import place
-from triage.intake import stages
+from triage.desk.placing import Grounds
 from triage.intake.models import Request
 from triage.intake.stages import Trigger
 from triage.intake.triggers import fire
@@ -68,19 +67,12 @@ def changing(request: Request) -> Iterator[Case]:
             raise Conflict("This request has just been erased.")
         was_open = case.open
         yield case
-        place(case, *grounds(case))
+        Grounds.of([case])[case.pk].place()
         case.save()
         if case.open and not was_open:
             fire(Trigger.REOPENED, [case.pk])
             case.refresh_from_db()
     request.case = case
-
-
-def grounds(case: Case) -> tuple[list[Flag], list[Deadline], dict[str, str]]:
-    """What a case is placed by, as it is stored now."""
-    theirs = Q(request=case.pk)
-    flags, deadlines = Flag.objects.filter(theirs), Deadline.objects.filter(theirs)
-    return list(flags), list(deadlines), stages.statuses([case.pk])[case.pk]
 
 
 def log(
@@ -91,6 +83,12 @@ def log(
     audit.record(by, audit.Action.CHANGED, str(kind.label), [request.pk])
 
 
+def require_account(request: Request, note: str) -> None:
+    """Nobody in danger leaves the queue without a word on what was done for them."""
+    if not note and (live := [flag.label for flag in request.flags.live()]):
+        raise Refused(f"This request is flagged: {'; '.join(live)}. Say in the note what was done.")
+
+
 def close(request: Request, by: User, reason: str, note: str = "") -> None:
     if reason == Outcome.OTHER and not note:
         raise Refused("Say what the reason is.")
@@ -98,6 +96,7 @@ def close(request: Request, by: User, reason: str, note: str = "") -> None:
         if (case.state, case.outcome) == (Case.State.CLOSED, reason):
             return
         case.require(*Case.WITH_STAFF)  # A lawyer's matter is theirs to finish.
+        require_account(request, note)
         case.move(Case.State.CLOSED, reason)
         kind = Event.Kind.CLOSED_FOR_CONFLICT if reason == Outcome.CONFLICT else Event.Kind.CLOSED
         log(request, by, kind, standing(case.state, reason), note)

@@ -14,10 +14,12 @@ from triage.accounts.models import User
 from triage.areas.models import Area
 from triage.desk import conflicts, evidence, matters, names, referrals, related
 from triage.desk.conflicts import Match
-from triage.desk.models import Case, Deadline, Flag, Matter, Review, Service, Side
+from triage.desk.models import Case, Deadline, Flag, Hint, Matter, Review, Service, Side, Unread
+from triage.desk.placing import Grounds
 from triage.desk.related import Duplicate, Similar
 from triage.guidance import readings
 from triage.intake import stages
+from triage.intake.languages import redaction_warning
 from triage.intake.models import Release, Request, Step
 from triage.intake.stages import Trigger
 from triage.intake.triggers import fire
@@ -44,27 +46,60 @@ class Dossier:
     def __init__(self, request: Request) -> None:
         self.request, self.case = request, request.case
 
-    def note_seen(self, by: User, detail: str) -> None:
-        """Record the reading, with the other requests that it shows, and ask for what it lacks."""
+    def note_seen(self, by: User, detail: str, by_hand: bool = True) -> None:
+        """Record the reading, with the other requests that it shows, and ask for what it lacks.
+
+        A page that fetches late results by itself may have nobody in front of it.
+        """
         shown: list[Any] = [*self.conflicts, *self.duplicates, *self.similar]
         with transaction.atomic():
             audit.record(by, audit.Action.VIEWED, detail, [self.request.pk])
             if others := sorted({it.other.pk for it in shown}):
                 audit.record(by, audit.Action.VIEWED, "Seen beside another request", others)
-            Case.objects.filter(pk=self.case.pk).update(opened_at=timezone.now())
+            if by_hand:
+                Case.objects.filter(pk=self.case.pk).update(opened_at=timezone.now())
             fire(Trigger.OPENED, [self.request.pk])
 
     @cached_property
     def stages(self) -> dict[str, str]:
         return stages.statuses([self.request.pk])[self.request.pk]
 
+    @property
+    def unscreened(self) -> Unread | None:
+        return self.case.unscreened(self.stages)
+
     @cached_property
+    def _flags(self) -> list[Flag]:
+        return list(self.request.flags.select_related("cleared_by"))
+
+    @property
     def flags(self) -> list[Flag]:
-        return [flag for flag in self.request.flags.all() if not flag.cleared]
+        return [flag for flag in self._flags if flag.live]
+
+    @property
+    def judged_flags(self) -> list[Flag]:
+        return [flag for flag in self._flags if not flag.live]
+
+    @property
+    def warnings(self) -> list[Flag]:
+        return [flag for flag in self._flags if not flag.cleared]
+
+    @cached_property
+    def hints(self) -> list[Hint]:
+        return list(self.request.hints.all())
 
     @cached_property
     def deadlines(self) -> list[Deadline]:
         return [it for it in self.request.deadlines.all() if it.state != Deadline.State.DISMISSED]
+
+    @property
+    def reasons(self) -> list[str]:
+        found = Grounds(self.case, self.stages, self.flags, self.deadlines).reasons()
+        return [f"{name}:{level}" for name, level in found.items()]
+
+    @property
+    def redaction_warning(self) -> str:
+        return redaction_warning(self.request.language)
 
     @cached_property
     def review(self) -> Review | None:
@@ -78,7 +113,11 @@ class Dossier:
     def support(self) -> dict[int, evidence.Support]:
         if self.case.blind or self.stages.get("evidence") != Step.Status.DONE:
             return {}
-        return evidence.support(self.request) if hasattr(self.request, "evidence") else {}
+        found = evidence.support(self.request) if hasattr(self.request, "evidence") else {}
+        if self.unscreened:
+            for pk in Area.objects.filter(exclusive=True).values_list("pk", flat=True):
+                found.pop(pk, None)
+        return found
 
     @cached_property
     def similar(self) -> list[Similar]:

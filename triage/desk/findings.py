@@ -1,54 +1,91 @@
-"""A request's flags and deadlines: what screening adds, and what staff decide.
+"""Storing the flags, hints and deadlines that screening finds.
 
 Screening leaves people's decisions as they are, and doing the same thing twice changes nothing.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import date
+from typing import TypeVar
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from triage.accounts.models import User
-from triage.core.errors import Refused
-from triage.desk import cases
-from triage.desk.models import Case, Deadline, Event, Flag
-from triage.intake import stages
-from triage.intake.models import Request
+from triage.core.batches import batched
+from triage.desk.models import Case, Deadline, Flag, Hint
+from triage.desk.placing import Grounds
+from triage.intake.models import Request, Step
+from triage.intake.stages import Trigger
+from triage.intake.triggers import fire
 from triage.nlp import screening
 from triage.nlp.deadlines import Deadline as Found
-from triage.nlp.screening import KINDS
 from triage.nlp.screening.flags import fewest
 
-Kind = Event.Kind
-MOST_DEADLINES = 100
+SignT = TypeVar("SignT", Flag, Hint)
 
 
 @dataclass
-class Findings:
-    """A locked case, with all its flags and deadlines and the status of its screening by words."""
+class Findings(Grounds):
+    """A locked case, with all that screening has found in its story."""
 
-    case: Case
-    stages: dict[str, str]
-    flags: list[Flag] = field(default_factory=list)
-    deadlines: list[Deadline] = field(default_factory=list)
+    hints: list[Hint] = field(default_factory=list)
 
-    def add_flags(self, found: Iterable[screening.Flag]) -> None:
-        """Flags and their quotes are only ever added. A cleared flag is left alone."""
-        stored = {flag.kind: flag for flag in self.flags}
-        known = [screening.Flag(flag.kind, *span) for flag in self.flags for span in flag.spans]
-        spans = defaultdict(list)
-        for sign in fewest([*known, *found]):
+    def add_wording(self, found: Collection[screening.Flag]) -> None:
+        """Wording raises flags at once. What the model has already made a hint stays one."""
+        weighed = self.stages.get("meaning") == Step.Status.DONE
+        hinted = {hint.kind for hint in self.hints} if weighed else set()
+        before = len(self.flags)
+        self.add_flags([*_signs(self.flags), *(it for it in found if it.kind not in hinted)])
+        self.add_hints([*_signs(self.hints), *found])
+        if len(self.flags) > before and not weighed:
+            # Any earlier figure came from a reading that did not hold the new flag.
+            self.case.imminence = None
+
+    def take(self, assessment: screening.Assessment) -> None:
+        """The model's flags become the flags. Others that nobody has touched become hints."""
+        self.add_flags(assessment.flags)
+        confident = {flag.kind for flag in assessment.flags}
+        weak = [
+            flag
+            for flag in self.flags
+            if flag.untouched and flag.kind not in confident and self.case.readable
+        ]
+        for flag in weak:
+            self._delete(flag)
+        self.add_hints([*assessment.hints, *_signs(weak)])
+        self.case.imminence = assessment.imminence
+
+    def add_flags(self, found: Collection[screening.Flag]) -> None:
+        """A flag takes over the words of its kind's hint."""
+        kinds = {sign.kind for sign in found}
+        outgrown = [hint for hint in self.hints if hint.kind in kinds]
+        self._add(Flag, self.flags, [*found, *_signs(outgrown)])
+        for hint in outgrown:
+            self._delete(hint)
+
+    def add_hints(self, found: Iterable[screening.Flag]) -> None:
+        flagged = {flag.kind for flag in self.flags}
+        self._add(Hint, self.hints, [sign for sign in found if sign.kind not in flagged])
+
+    def _add(self, model: type[SignT], rows: list[SignT], found: list[screening.Flag]) -> None:
+        stored, spans = {row.kind: row for row in rows}, defaultdict(list)
+        for sign in fewest([*found, *_signs(rows)]):
             spans[sign.kind].append([sign.start, sign.end])
         for kind, quoted in spans.items():
             if kind not in stored:
-                flag = Flag.objects.create(request_id=self.case.pk, kind=kind, spans=quoted)
-                self.flags.append(flag)
-            elif not stored[kind].cleared and stored[kind].spans != quoted:
-                Flag.objects.filter(pk=stored[kind].pk).update(spans=quoted)
+                rows.append(model.objects.create(request_id=self.case.pk, kind=kind, spans=quoted))
+            elif stored[kind].spans != quoted:
+                stored[kind].spans = quoted
+                stored[kind].save(update_fields=["spans"])
+
+    def _delete(self, row: Flag | Hint) -> None:
+        if isinstance(row, Flag):
+            self.flags.remove(row)
+        else:
+            self.hints.remove(row)
+        row.delete()
 
     def set_deadlines(self, found: Collection[Found]) -> None:
         """Replace the unconfirmed ones. One that staff have dealt with is not offered again."""
@@ -64,85 +101,53 @@ class Findings:
             if (it.kind, it.date) not in known
         ]
 
+    def forget_after(self, length: int) -> None:
+        """The text past this length has gone. What people decided stays, without its quotes."""
+        signs: list[Flag | Hint] = [*self.flags, *self.hints]
+        for sign in signs:
+            sign.spans = [span for span in sign.spans if span[1] <= length]
+            if sign.spans or (isinstance(sign, Flag) and not sign.untouched):
+                sign.save(update_fields=["spans"])
+            else:
+                self._delete(sign)
+        for row in [row for row in self.deadlines if row.end > length]:
+            if row.state == Deadline.State.UNCONFIRMED:
+                self.deadlines.remove(row)
+                row.delete()
+            else:
+                row.start = row.end = 0
+                row.save()
+
+
+def _signs(rows: Iterable[Flag | Hint]) -> list[screening.Flag]:
+    return [screening.Flag(row.kind, *span) for row in rows for span in row.spans]
+
 
 @contextmanager
 def locked(pks: Collection[int]) -> Iterator[dict[int, Findings]]:
     """Those of the requests that still exist. Each is put in its place in the queue at the end."""
     with transaction.atomic():
-        rows = Case.objects.select_for_update().filter(pk__in=pks).order_by("pk")
-        held = {case.pk: Findings(case, {}) for case in rows}
-        for pk, statuses in stages.statuses(held).items():
-            held[pk].stages = statuses
-        for flag in Flag.objects.filter(request__in=held):
-            held[flag.request_id].flags.append(flag)
-        for deadline in Deadline.objects.filter(request__in=held):
-            held[deadline.request_id].deadlines.append(deadline)
+        held = Findings.of(list(Case.objects.select_for_update().filter(pk__in=pks).order_by("pk")))
+        for hint in Hint.objects.filter(request__in=held):
+            held[hint.request_id].hints.append(hint)
         yield held
         for findings in held.values():
-            cases.place(findings.case, findings.flags, findings.deadlines, findings.stages)
+            findings.place()
             findings.case.save(force_update=True)
 
 
-def raise_flag(request: Request, by: User, kind: str, note: str = "") -> None:
-    with cases.changing(request):
-        flag, new = request.flags.get_or_create(kind=kind)
-        if new or flag.cleared:
-            flag.cleared_by, flag.verdict, flag.raised_at = None, "", timezone.now()
-            flag.save()
-            cases.log(request, by, Kind.FLAG_RAISED, f"Raised the flag “{KINDS[kind]}”", note)
+def due_to_be_placed() -> QuerySet[Case]:
+    return Case.objects.filter(place_on__lte=timezone.localdate())
 
 
-def clear_flag(request: Request, by: User, kind: str, note: str = "") -> None:
-    with cases.changing(request):
-        flags = request.flags.filter(kind=kind)
-        if flags.filter(cleared_by=None).update(cleared_by=by, verdict="false_alarm"):
-            cases.log(request, by, Kind.FLAG_CLEARED, f"Cleared the flag “{KINDS[kind]}”", note)
-        elif not flags.exists():
-            raise Refused("This request has no such flag.")
+def start_the_day() -> None:
+    """Have each open case whose deadline has come nearer placed again."""
+    for pks in batched(list(due_to_be_placed().values_list("pk", flat=True))):
+        with transaction.atomic():
+            due_to_be_placed().filter(pk__in=pks).update(place_on=None)
+            fire(Trigger.NEW_DAY, pks)
 
 
-def add_deadline(request: Request, by: User, kind: str, date: date, note: str = "") -> None:
-    with cases.changing(request):
-        if request.deadlines.count() >= MOST_DEADLINES:
-            raise Refused(f"A request can have {MOST_DEADLINES} deadlines.")
-        fields = {"kind": kind, "date": date, "state": Deadline.State.CONFIRMED}
-        if not request.deadlines.filter(**fields).exists():
-            added = request.deadlines.create(**fields)
-            cases.log(request, by, Kind.DEADLINE_ADDED, f"Added a deadline: {_named(added)}", note)
-
-
-def confirm_deadline(request: Request, by: User, deadline: int, date: date | None = None) -> None:
-    """With a `date`, this corrects it too."""
-    with cases.changing(request):
-        row = _deadline(request, deadline)
-        was, state = row.date, row.state
-        row.date, row.state = date or was, Deadline.State.CONFIRMED
-        row.save()
-        if row.date != was:
-            what = f"Corrected a deadline from {_written(was)}: {_named(row)}"
-            cases.log(request, by, Kind.DEADLINE_CORRECTED, what)
-        elif row.state != state:
-            cases.log(request, by, Kind.DEADLINE_CONFIRMED, f"Confirmed a deadline: {_named(row)}")
-
-
-def dismiss_deadline(request: Request, by: User, deadline: int) -> None:
-    with cases.changing(request):
-        row = _deadline(request, deadline)
-        if row.state != Deadline.State.DISMISSED:
-            row.state = Deadline.State.DISMISSED
-            row.save()
-            cases.log(request, by, Kind.DEADLINE_DISMISSED, f"Dismissed a deadline: {_named(row)}")
-
-
-def _deadline(request: Request, pk: int) -> Deadline:
-    if row := request.deadlines.filter(pk=pk).first():
-        return row
-    raise Refused("This request has no such deadline. The time limits may have changed.")
-
-
-def _named(deadline: Deadline) -> str:
-    return f"{deadline.label.lower()}, {_written(deadline.date)}"
-
-
-def _written(day: date) -> str:
-    return f"{day.day} {day:%b %Y}"
+def place_again(requests: Sequence[Request]) -> None:
+    with locked([request.pk for request in requests]):
+        pass

@@ -11,9 +11,10 @@ from django.db.models.functions import Left
 
 from triage.areas.models import Area
 from triage.desk import search
-from triage.desk.models import Case, Deadline, Flag, Matter, Review
+from triage.desk.models import Case, Deadline, Flag, Hint, Matter, Review, Unread
 from triage.desk.models.cases import QUEUE_ORDER, standing
 from triage.desk.related import EXCERPT, decided_areas, shortened
+from triage.desk.reviews import may_suggest
 from triage.intake import stages
 from triage.intake.models import Step
 from triage.learning.models import Suggestion
@@ -45,7 +46,7 @@ class QueueForm(forms.Form):
         ]
 
     def cases(self) -> QuerySet[Case]:
-        """Open ones by safety, then deadline, then age. Of others, the latest come first."""
+        """Open ones by priority, and then the oldest. Of others, the latest come first."""
         if not self.is_valid():
             return Case.objects.none()
         status = self.cleaned_data["status"] or OPEN
@@ -65,6 +66,9 @@ def _in_area(area: str) -> Q:
         return Q(reviewed_at=None) & (Q(blind=True) | ~Q(pk__in=suggested))
     decided = Review.areas.through.objects.filter(area=int(area), review__latest=True)
     by_model = Q(pk__in=suggested.filter(area=int(area)), blind=False, reviewed_at=None)
+    if Area.objects.filter(pk=area, exclusive=True).exists():
+        unfinished = Step.objects.filter(stage__in=["words", "meaning"]).exclude(status="done")
+        by_model &= Q(readable=True) & ~Q(pk__in=unfinished.values("request"))
     return Q(pk__in=decided.values("review__request")) | by_model
 
 
@@ -80,9 +84,14 @@ class Row:
     blind: bool
     stages: dict[str, str]
     reviewed: bool
+    case: Case
+    translated: bool
     due_confirmed: bool = False
     came_back: bool = False
+    colleague: str = ""
     flags: list[str] = field(default_factory=list)
+    acted_on: list[str] = field(default_factory=list)
+    hints: list[str] = field(default_factory=list)
     suggested: list[str] = field(default_factory=list)
     decided: list[str] = field(default_factory=list)
 
@@ -91,8 +100,8 @@ class Row:
         return self.stages.get("words") == Step.Status.DONE
 
     @property
-    def screening_failed(self) -> bool:
-        return Step.Status.FAILED in (self.stages.get("words"), self.stages.get("meaning"))
+    def unread(self) -> Unread | None:
+        return self.case.unread(self.stages)
 
 
 def coming_up() -> list[int]:
@@ -102,17 +111,25 @@ def coming_up() -> list[int]:
 
 def rows(pks: Sequence[int]) -> list[Row]:
     found = _bare_rows(pks)
-    raised = Flag.objects.filter(request__in=pks, cleared_by=None)
-    for pk, kind in raised.values_list("request", "kind"):
-        found[pk].flags.append(KINDS[kind])
+    for flag in (
+        Flag.objects.warnings().filter(request__in=found).only("request", "kind", "verdict")
+    ):
+        row = found[flag.request_id]
+        (row.flags if flag.live else row.acted_on).append(flag.label)
+    for pk, kind in Hint.objects.filter(request__in=found).values_list("request", "kind"):
+        found[pk].hints.append(KINDS[kind])
     dated = [pk for pk, row in found.items() if row.due]
     confirmed = Deadline.objects.filter(request__in=dated, state=Deadline.State.CONFIRMED)
     for pk, day in confirmed.values_list("request", "date"):
         found[pk].due_confirmed |= day == found[pk].due
     shown = [pk for pk, row in found.items() if not (row.blind or row.reviewed)]
-    suggested = Suggestion.areas.through.objects.filter(suggestion__in=shown, area__retired=False)
-    for pk, name in suggested.order_by("pk").values_list("suggestion", "area__name"):
-        found[pk].suggested.append(name)
+    links = Suggestion.areas.through.objects.filter(suggestion__in=shown).select_related("area")
+    for link in links.only("suggestion", "area__name", "area__exclusive", "area__retired").order_by(
+        "pk"
+    ):
+        row = found[link.suggestion_id]
+        if may_suggest(link.area, bool(row.case.unscreened(row.stages))):
+            row.suggested.append(link.area.name)
     for pk, names in decided_areas([pk for pk, row in found.items() if row.reviewed]).items():
         found[pk].decided = names
     returned = [pk for pk, row in found.items() if row.state == Case.State.HAND_OFF]
@@ -123,7 +140,9 @@ def rows(pks: Sequence[int]) -> list[Row]:
 
 def _bare_rows(pks: Sequence[int]) -> dict[int, Row]:
     stored = Case.objects.filter(pk__in=pks).annotate(
-        reference=F("request__reference"), start=Left("request__text", EXCERPT + 1)
+        reference=F("request__reference"),
+        start=Left("request__text", EXCERPT + 1),
+        english=Left("request__translation", EXCERPT + 1),
     )
     statuses = stages.statuses(pks)
     return {
@@ -133,11 +152,13 @@ def _bare_rows(pks: Sequence[int]) -> dict[int, Row]:
             received_at=case.received_at,
             state=case.state,
             standing=standing(case.state, case.outcome),
-            excerpt=shortened(case.start),
+            excerpt=shortened(case.english or case.start),
             due=case.due,
             blind=case.blind,
             stages=statuses[case.pk],
             reviewed=case.reviewed_at is not None,
+            case=case,
+            translated=bool(case.english),
         )
         for case in stored
     }

@@ -9,9 +9,9 @@ from triage.accounts.models import User
 from triage.areas.models import Area
 from triage.core.errors import Refused
 from triage.desk import cases
-from triage.desk.models import Case, Event, Service
+from triage.desk.models import Case, Event, Service, Verdict
 from triage.guidance.models import Entry
-from triage.intake.models import Request
+from triage.intake.models import PublicForm, Request
 
 
 def refer(request: Request, by: User, service: Service, note: str = "") -> None:
@@ -20,7 +20,14 @@ def refer(request: Request, by: User, service: Service, note: str = "") -> None:
         if (case.state, case.service_id) == (Case.State.REFERRED, service.pk):
             return
         case.move(Case.State.REFERRED, service=service)
+        cases.require_account(request, note)
         cases.log(request, by, Event.Kind.REFERRED, f"Referred to {service}", note)
+
+
+def crisis_contacts(request: Request) -> list[tuple[str, list[str]]]:
+    """The public form's, for the sheet of a request with any flag that is not a false alarm."""
+    flagged = request.flags.exclude(verdict=Verdict.FALSE_ALARM).exists()
+    return PublicForm.load().helplines if flagged else []
 
 
 def services(areas: Collection[Area]) -> tuple[list[Service], list[Service]]:

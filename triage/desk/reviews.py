@@ -2,25 +2,18 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from datetime import timedelta
 
-from django.db.models import QuerySet
-from django.utils import timezone
-
-from triage.accounts.models import AuditEvent, User
+from triage.accounts.models import User
 from triage.areas.models import Area, check_together
 from triage.core.errors import Conflict
 from triage.desk import cases
 from triage.desk.evidence import Support
 from triage.desk.models import Case, Event, Review
-from triage.desk.models.cases import QUEUE_ORDER
 from triage.intake.models import Request
 from triage.learning.data import record_decision
 from triage.learning.evaluation import TrackRecord, track_records
 from triage.learning.models import Suggestion
 
-STILL_READING = timedelta(minutes=5)
-LOOK_AHEAD = 200
 # A few runners-up save a search when the model has missed an area.
 RUNNERS_UP = 3
 WORTH_A_LOOK = 0.1
@@ -34,11 +27,17 @@ class Shown:
     suggested: dict[str, float] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, suggestion: Suggestion | None) -> "Shown":
+    def of(cls, suggestion: Suggestion | None, unscreened: bool = False) -> "Shown":
         if suggestion is None:
             return cls()
-        keys = [str(area.pk) for area in suggestion.areas.all() if not area.retired]
+        areas = (area for area in suggestion.areas.all() if may_suggest(area, unscreened))
+        keys = [str(area.pk) for area in areas]
         return cls(suggestion.version_id, {key: suggestion.probabilities[key] for key in keys})
+
+
+def may_suggest(area: Area, unscreened: bool) -> bool:
+    """A story that the software has not read is never called "not a legal issue"."""
+    return not (area.retired or (area.exclusive and unscreened))
 
 
 def visible_suggestion(request: Request) -> Suggestion | None:
@@ -72,6 +71,7 @@ def decide(request: Request, by: User, areas: Collection[Area], after: int, show
         review.save()
         review.areas.add(*areas)
         case.blind, case.reviewed_at = False, case.reviewed_at or review.at
+        case.read_at = case.read_at or review.at
         if case.state == Case.State.WAITING:
             case.move(Case.State.HAND_OFF)
         cases.log(request, by, Event.Kind.REVIEWED, _in_words(review, areas))
@@ -85,31 +85,6 @@ def _in_words(review: Review, areas: Collection[Area]) -> str:
     if review.version_id:
         return f"Chose {names}, with suggestions from version {review.version_id}"
     return f"Chose {names}, without suggestions"
-
-
-def recently_opened() -> QuerySet[AuditEvent]:
-    """The audit trail already knows who is reading what, so nothing needs locking."""
-    return AuditEvent.objects.filter(
-        kind=AuditEvent.Kind.OPENED, at__gt=timezone.now() - STILL_READING
-    )
-
-
-def next_waiting(among: QuerySet[Case], user: User, after: int = 0) -> int | None:
-    """The most urgent request to review, other than `after`.
-
-    Those that a colleague is reading come last. Before them, on moving on from a request, come
-    those that the user has just passed over.
-    """
-    waiting = among.filter(state=Case.State.WAITING).exclude(pk=after).order_by(*QUEUE_ORDER)
-    pks = list(waiting.values_list("pk", flat=True)[:LOOK_AHEAD])
-    opened = recently_opened().filter(request_id__in=pks).order_by("pk")
-    theirs, mine = set(), {}
-    for event, reader, pk in opened.values_list("pk", "user", "request_id"):
-        if reader != user.pk:
-            theirs.add(pk)
-        elif after:
-            mine[pk] = event
-    return min(pks, key=lambda pk: (pk in theirs, mine.get(pk, 0)), default=None)
 
 
 @dataclass(frozen=True)
@@ -136,12 +111,15 @@ class Picker:
         shown: Shown,
         ticked: Collection[str],
         support: Mapping[int, Support],
+        unscreened: bool,
     ) -> "Picker":
         picker, rest = cls(), list(areas)
         if suggestion:
             records, scores = track_records(suggestion.version), suggestion.probabilities
             for area in sorted(areas, key=lambda area: -scores.get(str(area.pk), 0)):
                 key = str(area.pk)
+                if not may_suggest(area, unscreened):
+                    continue
                 if key in shown.suggested:
                     section = picker.suggested
                 elif scores.get(key, 0) >= WORTH_A_LOOK and len(picker.possible) < RUNNERS_UP:

@@ -1,51 +1,139 @@
-"""The two stages that screen a story: by its words, with no model, and then by its meaning."""
+"""The two stages that screen a story: by its words, with no model, and then by its meaning.
 
-from collections.abc import Sequence
-from contextlib import suppress
+A translation is read like the story, and what is found points into `Request.full_text`.
+"""
+
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from datetime import date
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from django.conf import settings
 from django.utils import timezone
 
+from triage.core.errors import ModelError
 from triage.desk import related
-from triage.desk.findings import locked
-from triage.desk.models import Meaning
+from triage.desk.findings import Findings, locked
+from triage.desk.models import Case, Meaning
 from triage.desk.time_limits import Rules
 from triage.intake.backlog import Backlog
 from triage.intake.models import Request, Step
-from triage.nlp.screening import DEFAULT_SHORTLISTER, Flag, Screen, by_words
+from triage.nlp.deadlines import Deadline
+from triage.nlp.language import Language
+from triage.nlp.screening import DEFAULT_SHORTLISTER, Assessment, Flag, Screen, by_words
+from triage.nlp.screening.flags import fewest
 
 if TYPE_CHECKING:
     from triage.nlp.encoders import Encoder
 
+logger = logging.getLogger(__name__)
+Found = TypeVar("Found", Flag, Deadline)
+
+
+class Part(NamedTuple):
+    text: str
+    language: Language
+    start: int
+
+    def shifted(self, found: Iterable[Found]) -> list[Found]:
+        return [replace(it, start=it.start + self.start, end=it.end + self.start) for it in found]
+
+
+def parts(request: Request) -> list[Part]:
+    """A translation comes first, since its quotes are the ones that staff can read."""
+    story = Part(request.text, request.language, 0)
+    if not request.translation:
+        return [story]
+    return [Part(request.translation, request.reading_language, request.reading_start), story]
+
+
+def readable(request: Request) -> bool:
+    return any(part.language.readable for part in parts(request))
+
+
+def note_language(case: Case, request: Request) -> None:
+    language = request.language
+    case.language, case.other_language = language.code or "", language.other or ""
+    case.foreign, case.readable = language.foreign, readable(request)
+
+
+def wording(request: Request) -> list[Flag]:
+    return [flag for part in parts(request) for flag in part.shifted(by_words(part.text))]
+
+
+def deadlines(request: Request, rules: Rules, received: date) -> list[Deadline]:
+    """Dates count from the day that the request came. One that both parts give counts once."""
+    found: list[Deadline] = []
+    for part in reversed(parts(request)):
+        known = {(it.kind, it.date) for it in found}
+        read = part.shifted(rules.deadlines(part.text, received))
+        found += [it for it in read if (it.kind, it.date) not in known]
+    return found
+
+
+def assess(request: Request) -> Assessment:
+    """Each sign that wording gives is a flag or a hint: a flag, where the model cannot read."""
+    flags, hints, chances = [], [], []
+    for part in parts(request):
+        found, worded = full_screen().assess(part.text, part.language), by_words(part.text)
+        flags += part.shifted(found.flags if part.language.readable else [*found.flags, *worded])
+        hints += part.shifted([*found.hints, *worded])
+        chances += [] if found.imminence is None else [found.imminence]
+    kinds = {flag.kind for flag in flags}
+    return Assessment(
+        fewest([*flags, *(hint for hint in hints if hint.kind in kinds)]),
+        fewest(hint for hint in hints if hint.kind not in kinds),
+        max(chances, default=None),
+    )
+
+
+@contextmanager
+def _storing(stage: str, requests: Sequence[Request]) -> Iterator[list[tuple[Request, Findings]]]:
+    """Those that are still as they were read. An edit has started the stage again for the rest."""
+    read = {request.pk: request for request in requests}
+    with locked(read) as held:
+        stored = Request.objects.filter(pk__in=held)
+        same = [
+            pk
+            for pk, *now in stored.values_list("pk", "translation", "stated_language")
+            if now == [read[pk].translation, read[pk].stated_language]
+        ]
+        yield [(read[pk], held[pk]) for pk in same]
+        # Whoever next places the case must see these findings and their status together.
+        taken = Step.objects.filter(request__in=same, stage=stage).exclude(claim="")
+        taken.update(status=Step.Status.DONE)
+        for pk in same:
+            held[pk].stages[stage] = Step.Status.DONE
+
 
 def screen_words(requests: Sequence[Request]) -> None:
-    """Dates count from the day that each request came, not from today."""
     rules = Rules.load()
     read = {
         it.pk: (
-            by_words(it.text),
-            rules.deadlines(it.text, timezone.localdate(it.created_at)),
+            wording(it),
+            deadlines(it, rules, timezone.localdate(it.created_at)),
             related.digest(it.text),
         )
         for it in requests
     }
-    with locked(read) as held:
-        for pk, findings in held.items():
-            flags, deadlines, findings.case.digest = read[pk]
-            findings.add_flags(flags)
-            findings.set_deadlines(deadlines)
-            findings.stages["words"] = Step.Status.DONE
+    with _storing("words", requests) as held:
+        for request, findings in held:
+            flags, dates, findings.case.digest = read[request.pk]
+            note_language(findings.case, request)
+            findings.add_wording(flags)
+            findings.set_deadlines(dates)
 
 
 def keep_in_view(requests: Sequence[Request]) -> None:
-    """Rank stories that could not be screened as if flagged, with any flags that can be had."""
-    texts = {request.pk: request.text for request in requests}
+    """Give stories that could not be screened any flags that can be had."""
+    texts = {request.pk: request.full_text for request in requests}
     with locked(texts) as held:
         for pk, findings in held.items():
             with suppress(Exception):
-                findings.add_flags(by_words(texts[pk]))
+                findings.add_wording(by_words(texts[pk]))
 
 
 def unscreened() -> Backlog:
@@ -56,7 +144,9 @@ def unscreened() -> Backlog:
 @cache
 def full_screen() -> Screen:
     """It has encoders of its own, and needs no area model."""
-    return Screen(settings.SCREENING_ENCODER or None)
+    return Screen(
+        settings.SCREENING_ENCODER or None, multilingual_name=settings.MULTILINGUAL_ENCODER or None
+    )
 
 
 @cache
@@ -68,21 +158,29 @@ def similarity_encoder() -> "Encoder":
 
 
 def warm_up() -> None:
-    full_screen().flags(["My landlord will not return my bond."])
+    full_screen().assess("My landlord will not return my bond.")
 
 
 def screen_meaning(requests: Sequence[Request]) -> None:
-    store(requests, full_screen().flags([request.text for request in requests]))
+    full_screen()
+    try:
+        store(requests, [assess(request) for request in requests])
+    except ModelError as error:
+        if not any(request.language.foreign for request in requests):
+            raise
+        # A missing model stops the whole stage. English stories do not need this one.
+        logger.warning("A story in another language could not be screened: %s", error)
+        raise RuntimeError("The multilingual encoder is missing.") from error
 
 
-def store(requests: Sequence[Request], flags: Sequence[list[Flag]]) -> None:
-    """Add each request's flags, and keep its story's vector for finding similar ones."""
+def store(requests: Sequence[Request], assessments: Sequence[Assessment]) -> None:
+    """Store each request's assessment, and its story's vector for finding similar ones."""
     encoder, pks = similarity_encoder(), [request.pk for request in requests]
-    vectors = encoder.embed_quantised([request.text for request in requests])
-    results = dict(zip(pks, zip(flags, vectors, strict=True), strict=True))
-    with locked(pks) as held:
-        for pk, findings in held.items():
-            raised, rows = results[pk]
-            findings.add_flags(raised)
-            findings.stages["meaning"] = Step.Status.DONE
-            Meaning(pk=pk, encoder=encoder.key, vector=rows[0].tobytes()).save()
+    vectors = encoder.embed_quantised([parts(request)[0].text for request in requests])
+    results = dict(zip(pks, zip(assessments, vectors, strict=True), strict=True))
+    with _storing("meaning", requests) as held:
+        for request, findings in held:
+            assessment, rows = results[request.pk]
+            note_language(findings.case, request)
+            findings.take(assessment)
+            Meaning(pk=request.pk, encoder=encoder.key, vector=rows[0].tobytes()).save()

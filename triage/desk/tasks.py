@@ -1,5 +1,5 @@
 from triage.core.progress import Progress
-from triage.desk import matters, queue
+from triage.desk import findings, matters, queue
 from triage.intake.stages import Trigger
 from triage.intake.triggers import fire, would_start
 from triage.jobs.models import Queue
@@ -14,6 +14,16 @@ from triage.jobs.registry import task
 )
 def prefetch(progress: Progress) -> None:
     fire(Trigger.COMING_UP, queue.coming_up())
+
+
+@task(
+    "desk.new_day",
+    "Bring deadlines a day nearer",
+    Queue.BACKGROUND,
+    due=lambda: findings.due_to_be_placed().exists(),
+)
+def new_day(progress: Progress) -> None:
+    findings.start_the_day()
 
 
 @task(

@@ -1,17 +1,18 @@
 from django.urls import path
 
-from triage.desk.views import directory, matters, queue
+from triage.desk.views import directory, matters, queue, review
 
 app_name = "desk"
 urlpatterns = [
     path("requests/", queue.queue, name="queue"),
     path("requests/next/", queue.next_request, name="first"),
     path("requests/screen/", queue.screen_more, name="screen"),
-    path("requests/<int:pk>/", queue.review, name="review"),
+    path("requests/<int:pk>/", review.review, name="review"),
     path("requests/<int:pk>/next/", queue.next_request, name="next"),
-    path("requests/<int:pk>/ready/", queue.ready, name="ready"),
-    path("requests/<int:pk>/do/<slug:action>/", queue.act, name="act"),
-    path("requests/<int:pk>/sheet/", queue.sheet, name="sheet"),
+    path("requests/<int:pk>/ready/", review.ready, name="ready"),
+    path("requests/<int:pk>/hold/", queue.hold, name="hold"),
+    path("requests/<int:pk>/do/<slug:action>/", review.act, name="act"),
+    path("requests/<int:pk>/sheet/", review.sheet, name="sheet"),
     path("matters/", matters.matter_list, name="matters"),
     path("matters/<int:pk>/", matters.matter, name="matter"),
     path("time-limits/", directory.limits, name="limits"),

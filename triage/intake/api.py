@@ -15,6 +15,7 @@ from triage.accounts import audit
 from triage.accounts.models import Role
 from triage.intake import release
 from triage.intake.drafts import Draft
+from triage.intake.languages import redaction_warning
 from triage.intake.models import MAX_STORY_LENGTH, Release, Request
 from triage.intake.stories import id_fault
 from triage.nlp.redaction.spans import KINDS
@@ -34,6 +35,9 @@ class ReleaseSerializer(serializers.Serializer[Any]):
     )
     consent = serializers.BooleanField(read_only=True)
     flag_note = serializers.CharField(read_only=True, help_text="Why it was pulled back.")
+    warning = serializers.CharField(
+        read_only=True, allow_null=True, help_text="Why the proposal cannot be trusted, if so."
+    )
     original = serializers.CharField(read_only=True)
     spans = ReplacementSerializer(many=True, read_only=True)
     revision = serializers.IntegerField(
@@ -90,6 +94,7 @@ def _shown(story: Request, row: Release | None) -> Response:
         "state": row.state if row.text else "waiting",
         "consent": story.consent,
         "flag_note": row.flag_note,
+        "warning": redaction_warning(story.language) or None,
         "original": story.text,
         "spans": [asdict(span) for span in spans],
         "revision": row.revision,

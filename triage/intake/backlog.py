@@ -161,6 +161,9 @@ class Backlog:
         if self.later:
             theirs.filter(stage__in=self.later, status=Status.DONE).delete()
             theirs.filter(stage__in=self.later).update(claim="")
+        for name in self.later:
+            wanted = Request.objects.filter(STAGES[name].only, pk=OuterRef("request"))
+            theirs.filter(~Exists(wanted), stage=name).delete()
 
     @transaction.atomic
     def _give_up(self, taken: QuerySet[Step], requests: list[Request]) -> None:

@@ -27,6 +27,7 @@ class Trigger(Enum):
     COMING_UP = auto()  # It is near the top of the queue.
     RULES_CHANGED = auto()  # The time limits, or the order in which dates are read.
     MODEL_CHANGED = auto()
+    NEW_DAY = auto()  # It is in the queue, and a deadline has come nearer.
 
     @property
     def bulk(self) -> bool:
@@ -48,7 +49,8 @@ class Stage:
     again_on: Collection[Trigger] = ()
     # The requests that it is for.
     only: Q = field(default_factory=Q)
-    # The stage that it waits for. When that has run again, this one no longer counts as done.
+    # The stage that it waits for. When that has run again, this one no longer counts as done,
+    # and `only` is asked again.
     needs: str | None = None
     # Nor does it if it was done before this time.
     stale_before: Callable[[], datetime | None] = lambda: None

@@ -1,6 +1,6 @@
 """What every story and id must be, and reading a file of them for commands that store nothing."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from triage.intake.models import MAX_STORY_LENGTH
@@ -35,10 +35,15 @@ def read_stories(path: Path | str) -> tuple[int, Iterator[tuple[str, str]]]:
     return count, ((story_id, row["text"]) for story_id, row in rows)
 
 
-def read_story_rows(path: Path | str) -> tuple[int, Iterator[tuple[str, Row]]]:
-    """As `read_stories`, with the whole row in place of the text."""
-    table = read_table(path, required=["text"])
-    return sum(1 for _ in _checked(table)), _checked(table)
+def read_story_rows(
+    path: Path | str, check: Callable[[Row], object] = bool
+) -> tuple[int, Iterator[tuple[str, Row]]]:
+    """As `read_stories`, with the whole row in place of the text. `check` may reject a row."""
+    table, count = read_table(path, required=["text"]), 0
+    for _, row in _checked(table):
+        check(row)
+        count += 1
+    return count, _checked(table)
 
 
 def _checked(table: Table) -> Iterator[tuple[str, Row]]:

@@ -11,7 +11,7 @@ from django.dispatch import Signal
 
 from annotation import line
 from triage.accounts.people import access_changed
-from triage.desk import cases, evidence, matters, names, related, screening, search
+from triage.desk import cases, evidence, findings, matters, names, related, screening, search
 from triage.desk.models import Case
 from triage.guidance import readings
 from triage.intake import backlog, proposals, signals
@@ -23,20 +23,31 @@ from triage.service.privacy import consent
 NEW = (Trigger.ARRIVED, Trigger.IMPORTED)
 # Requests that were imported with labels are history, until staff put them in the queue.
 LIVE = ~Q(case__state=Case.State.LABELLED)
+EDITED = (Trigger.EDITED,)
+IN_ENGLISH = Q(case__foreign=False) | Q(case__language="en") | ~Q(translation="")
 # Whatever is in the queue comes first, in the queue's own order of urgency.
 URGENCY = ("-request__case__open", "-request__case__priority_key")
 
 STAGES = [
     Stage(
         name="words",
-        title="Screen by words, and find deadlines",
+        title="Screen by words, and find the language and deadlines",
         run=screening.screen_words,
         on=(*NEW, Trigger.OPENED),
-        again_on=(Trigger.RULES_CHANGED, Trigger.REOPENED),
+        again_on=(*EDITED, Trigger.RULES_CHANGED, Trigger.REOPENED),
         queue=Queue.SUGGESTIONS,
         at_once=True,
         batch=60_000,
         give_up=screening.keep_in_view,
+    ),
+    Stage(
+        name="priority",
+        title="Place requests whose deadlines are nearer",
+        run=findings.place_again,
+        on=(),
+        again_on=(Trigger.NEW_DAY,),
+        at_once=True,
+        batch=200_000,
     ),
     Stage(
         name="names",
@@ -62,7 +73,7 @@ STAGES = [
         title="Suggest areas",
         run=serving.score,
         on=(*NEW, Trigger.REOPENED, Trigger.OPENED),
-        again_on=(Trigger.MODEL_CHANGED,),
+        again_on=(*EDITED, Trigger.MODEL_CHANGED),
         only=LIVE & Q(case__reviewed_at=None),
         queue=Queue.SUGGESTIONS,
         batch=16_000,
@@ -73,6 +84,7 @@ STAGES = [
         title="Screen by meaning",
         run=screening.screen_meaning,
         on=(*NEW, Trigger.REOPENED, Trigger.OPENED),
+        again_on=EDITED,
         only=LIVE,
         queue=Queue.SUGGESTIONS,
         batch=8_000,
@@ -92,6 +104,7 @@ STAGES = [
         title="Find supporting passages",
         run=evidence.find,
         on=(Trigger.ARRIVED, Trigger.OPENED, Trigger.COMING_UP),
+        again_on=EDITED,
         only=LIVE & (Q(case__reviewed_at=None) | Q(suggestion__isnull=False)),
         needs="areas",
     ),
@@ -100,6 +113,7 @@ STAGES = [
         title="Find similar requests",
         run=related.compare,
         on=(Trigger.ARRIVED, Trigger.OPENED, Trigger.COMING_UP),
+        again_on=EDITED,
         only=LIVE,
         needs="meaning",
         stale_before=related.stale_before,
@@ -110,6 +124,7 @@ STAGES = [
         title="Rank guidance",
         run=readings.rank,
         on=(Trigger.ARRIVED, Trigger.OPENED),
+        again_on=EDITED,
         stale_before=readings.library_changed_at,
     ),
     Stage(
@@ -117,7 +132,9 @@ STAGES = [
         title="Summarise a long story",
         run=readings.summarise,
         on=(Trigger.ARRIVED, Trigger.OPENED),
-        only=readings.LONG,
+        again_on=EDITED,
+        only=readings.LONG & IN_ENGLISH,
+        needs="words",
         when_idle=True,
     ),
 ]

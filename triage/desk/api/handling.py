@@ -11,7 +11,7 @@ from triage.accounts.models import Role
 from triage.areas.models import Area
 from triage.desk import actions, queue, screening
 from triage.desk.api.requests import READ, RequestView
-from triage.desk.api.serializers import RequestSerializer
+from triage.desk.api.serializers import UNREAD, Nullable, RequestSerializer, StandingSerializer
 from triage.desk.dossier import Dossier
 from triage.desk.models import Case
 
@@ -22,13 +22,17 @@ def texts(**options: Any) -> serializers.ListField:
     return serializers.ListField(child=serializers.CharField(), **options)
 
 
-class QueueRowSerializer(Serializer[Any]):
+class QueueRowSerializer(StandingSerializer):
     id = serializers.CharField(source="reference")
     received_at = serializers.DateTimeField()
     stage = serializers.ChoiceField(Case.State.choices, source="state")
     excerpt = serializers.CharField()
+    translated = serializers.BooleanField(help_text="The excerpt is from a translation.")
+    unread = Nullable(help_text=UNREAD)
     screened = serializers.BooleanField()
-    flags = texts(help_text="Those not cleared, in words.")
+    flags = texts(help_text="Those that nobody has dealt with, in words.")
+    acted_on = texts(help_text="The flags that have been acted on.")
+    hints = texts()
     due = serializers.DateField(allow_null=True)
     due_confirmed = serializers.BooleanField()
     blind = serializers.BooleanField()
@@ -58,7 +62,7 @@ class Queue(generics.GenericAPIView[Case]):
         responses=QueueRowSerializer(many=True),
     )
     def get(self, request: Any) -> Response:
-        """Open requests by safety, then deadline, then age.
+        """Open requests by priority, and then the oldest.
 
         While `unscreened` is above 0 the order may change.
         """
@@ -143,6 +147,7 @@ class HelpSerializer(Serializer[Any]):
 
 
 class ContextSerializer(Serializer[Any]):
+    reasons = texts(help_text="The level that the story, each flag and each deadline would give.")
     help = HelpSerializer()
     evidence = SupportSerializer(many=True, help_text="Empty while blind, or until it is found.")
     similar = SimilarSerializer(many=True, help_text="Empty while blind, or until they are found.")

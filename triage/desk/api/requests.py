@@ -34,10 +34,11 @@ class RequestView(generics.GenericAPIView[Request]):
     serializer_class: Any = RequestSerializer
 
     def get_queryset(self) -> QuerySet[Request]:
-        areas = Area.objects.only("name", "retired")
+        areas = Area.objects.only("name", "retired", "exclusive")
         return Request.objects.select_related("suggestion", "case", "contact").prefetch_related(
             "steps",
             "flags",
+            "hints",
             "deadlines",
             Prefetch("suggestion__areas", areas),
             Prefetch("reviews", Review.objects.select_related("by").order_by("number")),
@@ -115,6 +116,7 @@ class Reviews(RequestView):
         """Record a person's decision on the request's areas."""
         stored, sent = self.get_object(), self.get_serializer(data=request.data)
         sent.is_valid(raise_exception=True)
-        shown = reviews.Shown.of(reviews.visible_suggestion(stored))
+        unscreened = bool(dossier.Dossier(stored).unscreened)
+        shown = reviews.Shown.of(reviews.visible_suggestion(stored), unscreened)
         review = reviews.decide(stored, request.user, shown=shown, **sent.validated_data)
         return Response(self.get_serializer(review).data, status=201)

@@ -6,8 +6,8 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from triage.areas.models import Area
-from triage.desk.models import Case, Deadline, Flag, Review
-from triage.desk.reviews import visible_suggestion
+from triage.desk.models import Case, Deadline, Flag, Hint, Level, Review, Unread, Verdict
+from triage.desk.reviews import may_suggest, visible_suggestion
 from triage.intake.models import MAX_STORY_LENGTH, Contact, Group, Request, Step
 from triage.learning.api import SuggestionSerializer
 from triage.tables import fold
@@ -73,13 +73,55 @@ class ContactSerializer(serializers.ModelSerializer[Contact]):
         fields = ("phone", "email", "safe_channels", "safe_times", "answers")
 
 
-class FlagSerializer(serializers.ModelSerializer[Flag]):
+class Nullable(serializers.CharField):
+    """Null in place of an empty text."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(read_only=True, allow_null=True, **options)
+
+    def get_attribute(self, instance: Any) -> Any:
+        return super().get_attribute(instance) or None
+
+
+def _one_of(values: list[str]) -> str:
+    return ", ".join(f"`{value}`" for value in values)
+
+
+UNREAD = f"Why it needs a person to read it ({_one_of(Unread.values)}), or null."
+
+
+class StandingSerializer(serializers.Serializer[Any]):
+    """What a request and a row of the queue both say of their `case`."""
+
+    urgency = serializers.ChoiceField(Level.choices, source="case.level", read_only=True)
+    urgency_set_by_staff = serializers.BooleanField(source="case.stated_level", read_only=True)
+    priority = serializers.FloatField(
+        source="case.priority", read_only=True, help_text="Today's. The highest comes first."
+    )
+    language = Nullable(source="case.language", help_text="ISO 639-1.")
+    other_language = Nullable(source="case.other_language", help_text="Of a mixed story.")
+    readable = serializers.BooleanField(
+        source="case.readable", read_only=True, help_text="Models can read it, or its translation."
+    )
+
+
+class HintSerializer(serializers.ModelSerializer[Hint]):
     kind = serializers.CharField()
     quotes = serializers.ListField(child=serializers.CharField())
 
     class Meta:
+        model = Hint
+        fields = ("kind", "quotes")
+
+
+class FlagSerializer(serializers.ModelSerializer[Flag]):
+    kind = serializers.CharField()
+    quotes = serializers.ListField(child=serializers.CharField())
+    verdict = Nullable(help_text=f"Null while it is live, and then {_one_of(Verdict.values)}.")
+
+    class Meta:
         model = Flag
-        fields = ("kind", "quotes", "raised_at", "cleared")
+        fields = ("kind", "quotes", "raised_at", "by_screening", "cleared", "verdict", "note")
 
 
 class DeadlineSerializer(serializers.ModelSerializer[Deadline]):
@@ -91,7 +133,7 @@ class DeadlineSerializer(serializers.ModelSerializer[Deadline]):
         fields = ("id", "kind", "date", "state", "quote", "rule")
 
 
-class RequestSerializer(serializers.ModelSerializer[Request]):
+class RequestSerializer(StandingSerializer, serializers.ModelSerializer[Request]):
     id = serializers.CharField(
         source="reference",
         required=False,
@@ -112,6 +154,11 @@ class RequestSerializer(serializers.ModelSerializer[Request]):
     stage = serializers.ChoiceField(Case.State.choices, source="case.state", read_only=True)
     outcome = serializers.CharField(source="case.outcome", read_only=True, help_text="If closed.")
     flags = FlagSerializer(many=True, read_only=True)
+    hints = HintSerializer(many=True, read_only=True, help_text="Weaker signs, worth a look.")
+    unread = serializers.SerializerMethodField(help_text=UNREAD)
+    translation_revision = serializers.IntegerField(
+        source="case.translation_revision", read_only=True
+    )
     pipeline = serializers.SerializerMethodField(
         help_text="For each stage that has been started: `waiting`, `done` or `failed`. Until "
         "`words` is done, empty `flags` and `deadlines` mean nothing."
@@ -142,8 +189,13 @@ class RequestSerializer(serializers.ModelSerializer[Request]):
             "stage",
             "outcome",
             "created_at",
+            *StandingSerializer().fields,
+            "unread",
+            "translation",
+            "translation_revision",
             "pipeline",
             "flags",
+            "hints",
             "screened_by_meaning",
             "deadlines",
             "blind",
@@ -151,7 +203,7 @@ class RequestSerializer(serializers.ModelSerializer[Request]):
             "suggestion",
             "reviews",
         )
-        read_only_fields = ("created_at",)
+        read_only_fields = ("created_at", "translation")
 
     @cached_property
     def _area_names(self) -> dict[int, str]:
@@ -159,6 +211,9 @@ class RequestSerializer(serializers.ModelSerializer[Request]):
 
     def get_pipeline(self, request: Request) -> dict[str, str]:
         return {step.stage: step.status for step in request.steps.all()}
+
+    def get_unread(self, request: Request) -> str | None:
+        return request.case.unread(self.get_pipeline(request))
 
     def get_screened_by_meaning(self, request: Request) -> bool:
         """History never is, so no more flags will come."""
@@ -173,7 +228,9 @@ class RequestSerializer(serializers.ModelSerializer[Request]):
             return None
         names = self._area_names
         scores = {names[int(k)]: p for k, p in suggestion.probabilities.items() if int(k) in names}
-        suggested = [area.name for area in suggestion.areas.all() if area.name in scores]
+        unscreened = bool(request.case.unscreened(self.get_pipeline(request)))
+        areas = (area for area in suggestion.areas.all() if may_suggest(area, unscreened))
+        suggested = [area.name for area in areas if area.name in scores]
         return {
             "model_version": suggestion.version_id,
             "suggested": sorted(suggested, key=lambda name: -scores[name]),

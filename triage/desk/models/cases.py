@@ -10,6 +10,7 @@ from django.utils import timezone
 from triage.accounts.models import User
 from triage.areas.models import Area
 from triage.core.errors import Conflict
+from triage.intake import languages
 from triage.intake.models import Request, Step
 from triage.learning.models import ModelVersion
 from triage.nlp import urgency
@@ -203,16 +204,22 @@ class Case(models.Model):
         if self.state not in states:
             raise Conflict(f"Nothing was changed, as it is now {self.get_state_display().lower()}.")
 
-    def unread(self, stages: Mapping[str, str]) -> Unread | None:
-        """Why it needs a person to read it, given the status of each of its stages."""
+    def unscreened(self, stages: Mapping[str, str]) -> Unread | None:
+        """Why the software has not read it, given the status of each of its stages."""
         screening = (stages.get("words", Step.Status.WAITING), stages.get("meaning"))
-        if self.read_at:
-            return None
         if not self.readable:
             return Unread.LANGUAGE
         if Step.Status.FAILED in screening:
             return Unread.FAILED
         return Unread.WAITING if Step.Status.WAITING in screening else None
+
+    def unread(self, stages: Mapping[str, str]) -> Unread | None:
+        """As `unscreened`, until a person has read it."""
+        return None if self.read_at else self.unscreened(stages)
+
+    @property
+    def language_name(self) -> str:
+        return languages.describe(self.language, self.other_language, self.foreign)
 
     @property
     def priority(self) -> float:

@@ -14,7 +14,7 @@ from triage.nlp import deadlines, screening
 
 
 class Sign(models.Model):
-    """One kind of emergency, and the words that point to it. A kind is a flag or a hint, not both."""
+    """One kind of emergency and the words that point to it: a flag or a hint, never both."""
 
     kind = models.CharField(max_length=20, choices=screening.KINDS)
     spans = models.JSONField(default=list, help_text="[start, end] of the words that raised it.")

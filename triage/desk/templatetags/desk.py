@@ -1,5 +1,7 @@
+import unicodedata
 from collections.abc import Iterable
 from datetime import date
+from itertools import pairwise
 from typing import Any
 
 from django.template import Library
@@ -7,8 +9,10 @@ from django.utils import timezone
 from django.utils.html import escape, format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
+from triage.desk.dossier import Dossier
 from triage.desk.matters import Candidate
-from triage.desk.models import Flag
+from triage.desk.models import Case, Level
+from triage.intake import languages
 
 register = Library()
 
@@ -25,14 +29,46 @@ def countdown(day: date) -> SafeString:
     return format_html('<span class="govuk-tag govuk-tag--{}">{}</span>', colour, words)
 
 
+@register.simple_tag
+def level_tag(case: Case) -> SafeString:
+    return format_html(
+        '<strong class="govuk-tag level {}">{}</strong>', case.level, Level(case.level).label
+    )
+
+
+@register.simple_tag
+def marked(file: Dossier, text: str, offset: int = 0) -> SafeString:
+    """The part of the full text that starts at `offset`. Where they overlap, flags hide hints."""
+    spans = [
+        (max(start - offset, 0), min(end - offset, len(text)), kind)
+        for kind, signs in (("flag", file.warnings), ("hint", file.hints))
+        for sign in signs
+        for start, end in sign.spans
+        if offset < end and start < offset + len(text)
+    ]
+    parts = []
+    for start, end in pairwise(sorted({0, len(text), *(at for it in spans for at in it[:2])})):
+        kind = next((kind for first, last, kind in spans if first <= start < last), None)
+        words = text[start:end]
+        parts.append(
+            format_html('<mark class="{}">{}</mark>', kind, words) if kind else escape(words)
+        )
+    return mark_safe("".join(parts))
+
+
 @register.filter
-def with_flags_marked(text: str, flags: Iterable[Flag]) -> SafeString:
-    parts, done = [], 0
-    for start, end in sorted(span for flag in flags for span in flag.spans):
-        if end > (start := max(start, done)):
-            parts += [escape(text[done:start]), format_html("<mark>{}</mark>", text[start:end])]
-            done = end
-    return mark_safe("".join([*parts, escape(text[done:])]))
+def direction(text: str) -> str:
+    """Browsers go by the first letter, but a story in Arabic may well open with an English name."""
+    kinds = [unicodedata.bidirectional(letter) for letter in text[:2000]]
+    return "rtl" if kinds.count("R") + kinds.count("AL") > kinds.count("L") else "auto"
+
+
+@register.simple_tag
+def language_options(chosen: str) -> SafeString:
+    rows = (
+        (code, " selected" * (code == chosen), name) for code, name in languages.names().items()
+    )
+    return format_html_join("", '<option value="{}"{}>{}</option>', rows)
 
 
 @register.inclusion_tag("desk/parts/select.html")

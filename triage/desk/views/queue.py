@@ -1,37 +1,27 @@
-"""The queue, and the one screen on which each request in it is checked, reviewed and handed off."""
+"""The queue, and moving from one request in it to the next."""
 
-from dataclasses import asdict
-from itertools import chain
-from typing import Any
+import re
+import time
 
-from django import forms
 from django.contrib import messages
-from django.core import signing
+from django.core.exceptions import BadRequest
 from django.core.paginator import Paginator
-from django.http import Http404, HttpResponse, JsonResponse
+from django.http import HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
-from rest_framework.exceptions import ValidationError
 
 from triage.accounts import audit
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
-from triage.areas.models import Area
-from triage.core.errors import Conflict, Refused
-from triage.desk import actions, dossier, reviews, screening
+from triage.desk import holds, screening
 from triage.desk.models import Case
 from triage.desk.queue import QueueForm, rows
-from triage.desk.reviews import Picker, Shown
-from triage.guidance.models import Entry
 from triage.intake.backlog import Backlog
-from triage.intake.models import Request
 from triage.jobs.models import Queue, Worker
-from triage.nlp import deadlines
-from triage.nlp.screening import KINDS
-from triage.web.forms import posted
 
 PAGE_SIZE = 25
+SECONDS_SKIPPED = 30 * 60
 
 
 @allow(Role.INTAKE)
@@ -42,23 +32,27 @@ def queue(request: SignedInRequest) -> HttpResponse:
     pages = Paginator(found.values_list("pk", flat=True), PAGE_SIZE)
     page = pages.get_page(request.GET.get("page"))
     shown = rows(pks := list(page))
+    holds.release(request.user)
+    colleagues = holds.colleagues(request.user, pks)
+    for row in shown:
+        row.colleague = colleagues.get(row.pk, "")
     if pks:
         audit.record(request.user, audit.Action.VIEWED, "Saw the opening words in the queue", pks)
     context = {
         "form": form,
         "page": page,
         "rows": shown,
-        "filters": _filters(request),
+        "filters": filters(request),
         "any_waiting": any(row.state == Case.State.WAITING for row in shown)
         or (page.has_other_pages() and found.filter(state=Case.State.WAITING).exists()),
         "unscreened": unscreened,
         "unindexed": request.GET.get("q") and Backlog("search").steps().count(),
-        "worker_down": unscreened and _worker_down(Queue.BACKGROUND),
+        "worker_down": unscreened and worker_down(Queue.BACKGROUND),
     }
     return render(request, "desk/queue.html", context)
 
 
-def _worker_down(queue: Queue) -> bool:
+def worker_down(queue: Queue) -> bool:
     return not Worker.objects.by_queue()[queue]
 
 
@@ -67,13 +61,13 @@ def _worker_down(queue: Queue) -> bool:
 def screen_more(request: SignedInRequest) -> HttpResponse:
     """Say how many are left to screen. With no worker to do it, do some first."""
     scripted = request.headers.get("Accept") == "application/json"
-    if _worker_down(Queue.BACKGROUND) or not scripted:
+    if worker_down(Queue.BACKGROUND) or not scripted:
         screening.unscreened().take_turn(seconds=1 if scripted else 10)
     left = screening.unscreened().steps().count()
     return JsonResponse({"left": left}) if scripted else redirect("desk:queue")
 
 
-def _filters(request: SignedInRequest) -> str:
+def filters(request: SignedInRequest) -> str:
     kept = request.GET.copy()
     for name in set(kept) - set(QueueForm.base_fields):
         del kept[name]
@@ -82,161 +76,44 @@ def _filters(request: SignedInRequest) -> str:
 
 @allow(Role.INTAKE)
 def next_request(request: SignedInRequest, pk: int = 0) -> HttpResponse:
+    """From the queue, start afresh. From a request that still waits for review, this is Skip."""
+    skipped = _skipped(request) if pk else {}
+    if case := Case.objects.filter(pk=pk, state=Case.State.WAITING).first():
+        skipped.pop(pk, None)
+        skipped[pk] = (case.level, time.time())
+    request.session["skipped"] = [(key, *rest) for key, rest in skipped.items()][
+        -holds.LOOK_AHEAD :
+    ]
+    return move_on(request, pk)
+
+
+def _skipped(request: SignedInRequest) -> dict[int, tuple[str, float]]:
+    """The level at which each request was skipped, and when."""
+    since = time.time() - SECONDS_SKIPPED
+    return {pk: (level, at) for pk, level, at in request.session.get("skipped", []) if at > since}
+
+
+def move_on(request: SignedInRequest, pk: int) -> HttpResponse:
     """Open the most urgent request to review other than `pk`, within the queue's filters."""
-    if found := reviews.next_waiting(QueueForm(request.GET).cases(), request.user, after=pk):
-        return redirect(reverse("desk:review", args=[found]) + _filters(request))
-    return redirect(reverse("desk:queue") + _filters(request))
-
-
-class ReviewForm(forms.Form):
-    areas = forms.ModelMultipleChoiceField(
-        Area.objects.current().brief(),
-        required=False,
-        error_messages={"invalid_choice": "One of these areas has just been retired."},
-    )
-    none_applies = forms.BooleanField(required=False)
-    after = forms.IntegerField(min_value=0, max_value=2**30, widget=forms.HiddenInput)
-    shown = forms.CharField(widget=forms.HiddenInput)
-
-    @staticmethod
-    def seal(request: Request, shown: Shown) -> str:
-        """The suggestion may change while the page is open, so the page carries its own copy."""
-        return signing.dumps(asdict(shown), salt=f"review {request.pk}")
-
-    def __init__(self, data: Any, request: Request) -> None:
-        super().__init__(data)
-        self.request = request
-
-    def clean_shown(self) -> Shown:
-        try:
-            return Shown(
-                **signing.loads(self.cleaned_data["shown"], salt=f"review {self.request.pk}")
-            )
-        except signing.BadSignature:
-            raise forms.ValidationError("This page was out of date. Check it again.") from None
-
-    def clean_areas(self) -> list[Area]:
-        areas = list(self.cleaned_data["areas"])
-        if bool(areas) == bool(self.data.get("none_applies")):
-            raise forms.ValidationError(
-                "Untick the areas, or untick “None of these”." if areas else "Choose at least one."
-            )
-        return areas
-
-
-@allow(Role.INTAKE)
-def review(request: SignedInRequest, pk: int) -> HttpResponse:
-    subject = dossier.fetch(pk=pk)
-    form = ReviewForm(posted(request), subject)
-    status = 200
-    if form.is_valid():
-        answers = form.cleaned_data
-        try:
-            reviews.decide(
-                subject, request.user, answers["areas"], answers["after"], answers["shown"]
-            )
-        except Conflict as conflict:
-            status = 409
-            advice = "Nothing was changed. Their decision is below; save again to replace it."
-            form.add_error(None, f"{conflict} {advice}")
-        except Refused as refusal:
-            form.add_error("areas", str(refusal))
-        else:
-            names = "; ".join(area.name for area in answers["areas"]) or "none of the areas"
-            messages.success(request, f"Saved {subject}: {names}.")
-            return _back(request, pk) if "stay" in request.POST else next_request(request, pk)
-    return _page(request, subject, form, status)
+    skipped = {key: level for key, (level, _) in _skipped(request).items()}
+    found = holds.take_next(QueueForm(request.GET).cases(), request.user, pk, skipped)
+    if found.passed:
+        messages.warning(request, " ".join(found.passed))
+    address = reverse("desk:review", args=[found.pk]) if found.pk else reverse("desk:queue")
+    return redirect(address + filters(request))
 
 
 @allow(Role.INTAKE)
 @require_POST
-def act(request: SignedInRequest, pk: int, action: str) -> HttpResponse:
-    if action not in actions.ACTIONS:
-        raise Http404
-    sent = actions.ACTIONS[action](data=request.POST)
-    try:
-        sent.apply(dossier.fetch(pk=pk), request.user)
-    except ValidationError:
-        status, problems = 200, [line for lines in sent.errors.values() for line in _flat(lines)]
-    except Refused as refusal:
-        status, problems = 409 if isinstance(refusal, Conflict) else 200, [str(refusal)]
+def hold(request: SignedInRequest, pk: int) -> HttpResponse:
+    """A review page says that it is in use, in front of its user or behind, or is being left."""
+    page, where = request.POST.get("page", ""), request.POST.get("where")
+    if not re.fullmatch(r"[0-9a-f]{1,32}", page):
+        raise BadRequest
+    if where == "front":
+        holds.take(request.user, pk, page)
+    elif where == "behind":
+        holds.renew(request.user, page)
     else:
-        messages.success(request, sent.done)
-        return _back(request, pk)
-    subject = dossier.fetch(pk=pk)
-    # What they typed goes back into the form that they typed it in.
-    typed = {action.replace("-", "_"): request.POST}
-    return _page(
-        request, subject, ReviewForm(None, subject), status, problems=problems, typed=typed
-    )
-
-
-def _flat(errors: Any) -> list[str]:
-    """A list field gives its errors by item."""
-    return list(chain(*errors.values())) if isinstance(errors, dict) else errors
-
-
-def _back(request: SignedInRequest, pk: int) -> HttpResponse:
-    return redirect(reverse("desk:review", args=[pk]) + _filters(request))
-
-
-def _page(
-    request: SignedInRequest, subject: Request, form: ReviewForm, status: int, **more: Any
-) -> HttpResponse:
-    file = dossier.Dossier(subject)
-    file.note_seen(request.user, audit.Kind.OPENED)
-    others = reviews.recently_opened().exclude(user=request.user).filter(request_id=subject.pk)
-    context = {
-        "subject": subject,
-        "case": subject.case,
-        "contact": getattr(subject, "contact", None),
-        "file": file,
-        "colleague": None if file.review else others.last(),
-        "here": reverse("desk:review", args=[subject.pk]),
-        "queue": reverse("desk:queue"),
-        "filters": _filters(request),
-        "flag_kinds": KINDS,
-        "deadline_kinds": deadlines.KINDS,
-        "reasons": actions.REASONS,
-        **_choosing_areas(request, file, form),
-        **more,
-    }
-    return render(request, "desk/review.html", context, status=status)
-
-
-def _choosing_areas(
-    request: SignedInRequest, file: dossier.Dossier, form: ReviewForm
-) -> dict[str, Any]:
-    subject, suggestion = file.request, reviews.visible_suggestion(file.request)
-    shown, areas = Shown.of(suggestion), list(Area.objects.current().brief())
-    if form.is_bound:
-        ticked = request.POST.getlist("areas")
-    else:
-        ticked = [str(area.pk) for area in file.areas] if file.review else list(shown.suggested)
-    # A form that is only being corrected has not yet been told of any newer review.
-    corrected = form.is_bound and not form.non_field_errors() and "after" in form.cleaned_data
-    latest = file.review.number if file.review else 0
-    unscored = not (suggestion or file.case.blind)
-    return {
-        "form": form,
-        "suggestion": suggestion,
-        "picker": Picker.build(areas, suggestion, shown, ticked, file.support),
-        "offer_none": not any(area.exclusive for area in areas),
-        "after": form.cleaned_data["after"] if corrected else latest,
-        "shown": ReviewForm.seal(subject, shown),
-        "worker_down": unscored and _worker_down(Queue.SUGGESTIONS),
-    }
-
-
-@allow(Role.INTAKE)
-def ready(request: SignedInRequest, pk: int) -> HttpResponse:
-    """The status of each stage, for a page that was opened before the workers had finished."""
-    return JsonResponse(dossier.Dossier(dossier.fetch(pk=pk)).stages)
-
-
-@allow(Role.INTAKE)
-def sheet(request: SignedInRequest, pk: int) -> HttpResponse:
-    """What staff print or copy for the person. It holds no story and no name."""
-    subject = dossier.fetch(pk=pk)
-    entries = Entry.objects.filter(attachments__request=subject).order_by("attachments")
-    return render(request, "desk/sheet.html", {"subject": subject, "entries": entries})
+        holds.release(request.user, page)
+    return HttpResponse(status=204)

@@ -22,6 +22,7 @@ from triage.accounts.models import Role
 from triage.core.errors import Conflict, Refused
 from triage.intake import release
 from triage.intake.drafts import Draft
+from triage.intake.languages import redaction_warning
 from triage.intake.models import MAX_STORY_LENGTH, Release, Request
 from triage.intake.release import listed, next_to_check
 from triage.nlp.redaction.spans import KINDS, Span, placeholders
@@ -180,6 +181,7 @@ def _page(
         "story": story,
         "release": row,
         "draft": draft,
+        "warning": redaction_warning(story.language),
         "state": json.dumps(
             {"revision": revision, "spans": draft.stored_spans, "text": draft.text}
         ),

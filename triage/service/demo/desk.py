@@ -14,7 +14,7 @@ from django.utils import timezone
 from triage.accounts.models import Role, User
 from triage.areas.models import Area
 from triage.core.errors import ModelError
-from triage.desk import cases, findings, matters, referrals, reviews, screening
+from triage.desk import cases, findings, judgements, matters, referrals, reviews, screening
 from triage.desk.models import Case, Outcome, Review, Service
 from triage.intake import release
 from triage.intake.arrival import receive
@@ -24,6 +24,7 @@ from triage.intake.models import Request, Step
 from triage.intake.stages import Trigger
 from triage.intake.triggers import fire
 from triage.learning import serving
+from triage.nlp.screening import Assessment, Flag
 from triage.service.demo.sign_in import person
 
 HOUSING, WORK = "Housing and residential tenancies", "Employees and volunteers"
@@ -58,6 +59,22 @@ REFUND = "The fridge that I bought in spring has broken down twice and the shop 
 MOULD = "There is mould all through my flat and the agent has ignored six requests for repairs."
 RENT = "The agent has put the rent up twice this year, and my tribunal hearing is on {later}."
 WAGES = "The cafe has paid me $14 an hour in cash for a year, with no payslips and no super."
+# "My husband beat me again last night, and says that he will kill me tonight. I have locked
+# myself in the bedroom with my two children. Please help me."
+IN_VIETNAMESE = (
+    "Tối qua chồng tôi lại đánh tôi và anh ấy nói tối nay sẽ giết tôi. Tôi đang khóa cửa trốn "
+    "trong phòng ngủ với hai con. Xin hãy giúp tôi."
+)
+# Somali: "My landlord told me to leave the house next week. I have three children and nowhere
+# to go. Please help me."
+UNREADABLE = (
+    "Mulkiilaha guriga ayaa ii sheegay inaan guriga ka baxo toddobaadka soo socda. Waxaan haystaa "
+    "saddex carruur ah mana haysto meel aan tago. Fadlan i caawi."
+)
+LONG_AGO = (
+    "I was arrested once, twelve years ago, and the charge was dropped. I am applying for a job "
+    "at a library. Will it show on my police check, and do I have to mention it?"
+)
 
 
 def fill() -> None:
@@ -71,7 +88,7 @@ def fill() -> None:
     # The past is not screened by meaning: a late flag would bring a request back to the queue.
     past = list(Request.objects.filter(case__state=Case.State.HAND_OFF))
     with suppress(ModelError):
-        screening.store(past, [[] for _ in past])
+        screening.store(past, [Assessment(screening.wording(it), [], None) for it in past])
         Step.objects.filter(request__in=past, stage="meaning").update(status=Step.Status.DONE)
     Step.objects.filter(request__in=past, stage="areas").delete()
     _settle_the_past(staff, _lawyers(), _services())
@@ -115,6 +132,10 @@ def _settle_the_past(staff: User, lawyers: list[User], services: list[Service]) 
         areas = request.reviews.get(latest=True).areas.all()
         lawyer = next((it for it in lawyers if it.specialities.filter(pk__in=areas)), None)
         service = next((it for it in services if it.areas.filter(pk__in=areas)), None)
+        for flag in request.flags.live():
+            judgements.act_on_flag(
+                request, staff, flag.kind, "Rang them, and gave the crisis numbers."
+            )
         if lawyer and draw.random() < 0.6:
             matter = matters.offer(request, staff, lawyer)
             matters.accept(matter)
@@ -139,8 +160,11 @@ def _backdate(request: Request, step: timedelta) -> None:
 
 def _add_examples(staff: User, lawyer: User) -> None:
     _arrive("DEMO-THREAT", BURIED_THREAT, "Noor Halvane")
+    _arrive("DEMO-VIETNAMESE", IN_VIETNAMESE, "Lan Truvane")
+    _arrive("DEMO-UNREADABLE", UNREADABLE, "Hodan Warsane")
+    _hint(_arrive("DEMO-HINT", LONG_AGO, "Callum Orrery"), "detention")
     dismissal = _arrive("DEMO-DEADLINE", DISMISSAL, "Petra Lindqvane", "Harbour Freight Depot")
-    findings.confirm_deadline(dismissal, staff, dismissal.deadlines.get().pk)
+    judgements.confirm_deadline(dismissal, staff, dismissal.deadlines.get().pk)
     cases.add_note(dismissal, staff, "Sent a text to ask for the termination letter.")
     _arrive("DEMO-CLIENT", REFUND, "John Smith")
     _arrive("DEMO-AGAIN", REFUND.lower(), "John Smith")
@@ -170,6 +194,13 @@ def _arrive(reference: str, story: str, name: str, other: str = "", blind: bool 
     )
     Case.objects.filter(pk=request.pk).update(blind=blind)
     return request
+
+
+def _hint(request: Request, kind: str) -> None:
+    """Simulated, on the first sentence, so that there is a hint whatever the model makes of it."""
+    with findings.locked([request.pk]) as held:
+        sign = Flag(kind, 0, request.text.index(".") + 1)
+        held[request.pk].take(Assessment([], [sign], None))
 
 
 def _prepare(request: Request, area: str) -> Request:

@@ -8,52 +8,87 @@ from django.utils import timezone
 
 from triage.core import commands
 from triage.core.errors import Refused
-from triage.desk.screening import full_screen
+from triage.desk import screening
+from triage.desk.models.cases import priority_key, priority_on
+from triage.desk.placing import most_pressing
 from triage.desk.time_limits import Rules
-from triage.intake.stories import read_stories
-from triage.nlp.screening import by_words
+from triage.intake import dates
+from triage.intake.models import Request
+from triage.intake.stories import read_story_rows
+from triage.nlp.screening import Assessment, Flag
+from triage.nlp.urgency import Signs, grade
 from triage.tables import write_table
 
-YEARS = range(1900, 3000)
+COLUMNS = ["id", "language", "readable", "urgency", "priority", "flags", "hints", "deadlines"]
 
 
 class Command(commands.Command):
-    help = "Print the safety flags and deadlines in a file's stories. Stores nothing."
+    help = "Print each story's language, urgency, flags, hints and deadlines. Stores nothing."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", help="CSV, TSV, XLSX or JSON Lines, with a `text` column")
         parser.add_argument(
-            "--today", metavar="YYYY-MM-DD", help="The day on which the stories were written."
+            "--today",
+            metavar="YYYY-MM-DD",
+            help="The day to grade them on, and on which rows with no `received` date came.",
         )
         parser.add_argument(
             "--words-only", action="store_true", help="Use no model. This misses more."
         )
 
     def handle(self, file: str, today: str | None, words_only: bool, **_: Any) -> None:
-        written = timezone.localdate() if today is None else _day(today)
-        (total, stories), rules = read_stories(file), Rules.load()
+        day, rules = timezone.localdate() if today is None else _day(today), Rules.load()
+        total, rows = read_story_rows(file, lambda row: dates.received(row, rules.day_first))
 
-        def results() -> Iterator[tuple[str, list[dict[str, str]], list[dict[str, str]]]]:
-            for done, (story_id, text) in enumerate(stories, start=1):
-                raised = by_words(text) if words_only else full_screen().flags([text])[0]
-                flags = [{"kind": it.kind, "quote": text[it.start : it.end]} for it in raised]
-                deadlines = [
-                    {
-                        "date": it.date.isoformat(),
-                        "quote": text[it.start : it.end],
-                        "kind": it.kind,
-                        "rule": it.rule,
-                    }
-                    for it in rules.deadlines(text, written)
-                ]
-                yield story_id, flags, deadlines
+        def results() -> Iterator[list[Any]]:
+            for done, (story_id, row) in enumerate(rows, start=1):
+                received = dates.received(row, rules.day_first) or day
+                story = Request(text=row["text"])
+                yield [story_id, *_screened(story, rules, received, day, words_only)]
                 self.progress("Screening", done, total)
 
-        write_table(self.stdout, "jsonl", ["id", "flags", "deadlines"], results())
+        write_table(self.stdout, "jsonl", COLUMNS, results())
+
+
+def _screened(
+    story: Request, rules: Rules, received: date, today: date, words_only: bool
+) -> list[Any]:
+    def quoted(signs: list[Flag]) -> list[dict[str, str]]:
+        return [{"kind": it.kind, "quote": story.text[it.start : it.end]} for it in signs]
+
+    found = (
+        Assessment(screening.wording(story), [], None) if words_only else screening.assess(story)
+    )
+    deadlines, readable = screening.deadlines(story, rules, received), screening.readable(story)
+    signs = Signs(
+        flags={flag.kind for flag in found.flags},
+        imminence=found.imminence,
+        watch=not readable,
+        due=most_pressing([it.date for it in deadlines], received),
+        received=received,
+    )
+    level, priority = grade(signs, today)
+    return [
+        story.language.code,
+        readable,
+        level,
+        priority_on(today, priority_key(priority, min(received, today))),
+        quoted(found.flags),
+        quoted(found.hints),
+        [
+            {
+                "date": it.date.isoformat(),
+                "quote": story.text[it.start : it.end],
+                "kind": it.kind,
+                "rule": it.rule,
+            }
+            for it in deadlines
+        ],
+    ]
 
 
 def _day(written: str) -> date:
     with suppress(ValueError):
-        if (day := date.fromisoformat(written)).year in YEARS:
+        if (day := date.fromisoformat(written)).year in dates.YEARS:
             return day
     raise Refused(f"--today must be a date such as 2027-03-31, not '{written}'.")

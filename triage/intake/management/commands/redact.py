@@ -4,8 +4,10 @@ from dataclasses import asdict
 from typing import Any
 
 from triage.core import commands
+from triage.intake.languages import redaction_warning
 from triage.intake.proposals import redact
 from triage.intake.stories import read_story_rows
+from triage.nlp.language import identify
 from triage.tables import write_table
 
 
@@ -18,10 +20,11 @@ class Command(commands.Command):
     def handle(self, file: str, **_: Any) -> None:
         total, rows = read_story_rows(file)
 
-        def results() -> Iterator[tuple[str, str, list[dict[str, Any]]]]:
+        def results() -> Iterator[tuple[str, str, list[dict[str, Any]], str | None]]:
             for done, (story_id, row) in enumerate(rows, start=1):
                 text, spans = redact(row["text"], map(row.get, ("client_name", "other_party")))
-                yield story_id, text, [asdict(span) for span in spans]
+                warning = redaction_warning(identify(row["text"])) or None
+                yield story_id, text, [asdict(span) for span in spans], warning
                 self.progress("Redacting", done, total)
 
-        write_table(self.stdout, "jsonl", ["id", "text", "spans"], results())
+        write_table(self.stdout, "jsonl", ["id", "text", "spans", "warning"], results())

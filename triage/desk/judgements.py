@@ -1,0 +1,159 @@
+"""What staff decide about a request's urgency: its flags, deadlines and level, and that it is read.
+
+Doing the same thing twice changes nothing.
+"""
+
+from datetime import date
+
+from django.utils import timezone
+
+from triage.accounts.models import User
+from triage.core.errors import Conflict, Refused
+from triage.desk import cases
+from triage.desk.models import Deadline, Event, Flag, Level, Verdict
+from triage.desk.placing import Grounds
+from triage.intake.models import Request
+
+Kind = Event.Kind
+MOST_DEADLINES = 100
+
+
+def raise_flag(request: Request, by: User, kind: str, note: str = "") -> None:
+    with cases.changing(request):
+        flag = _flag(request, kind) or Flag(request=request, kind=kind, by_screening=False)
+        if flag.pk and flag.live:
+            Flag.objects.filter(pk=flag.pk, raised_by=None).update(raised_by=by)
+            return
+        flag.raised_at = timezone.now()
+        _make_live(flag, by)
+        cases.log(request, by, Kind.FLAG_RAISED, f"Raised the flag “{flag.label}”", note)
+
+
+def act_on_flag(request: Request, by: User, kind: str, note: str) -> None:
+    _judge(request, by, kind, Verdict.ACTED_ON, note)
+
+
+def clear_flag(request: Request, by: User, kind: str, note: str = "") -> None:
+    _judge(request, by, kind, Verdict.FALSE_ALARM, note)
+
+
+def restore_flag(request: Request, by: User, kind: str) -> None:
+    with cases.changing(request):
+        if not (flag := request.flags.filter(kind=kind).first()):
+            raise Refused("This request has no such flag.")
+        if not flag.live:
+            _make_live(flag, by)
+            cases.log(request, by, Kind.FLAG_RESTORED, f"Restored the flag “{flag.label}”")
+
+
+def _judge(request: Request, by: User, kind: str, verdict: Verdict, note: str) -> None:
+    with cases.changing(request):
+        if not (flag := _flag(request, kind)):
+            raise Refused("This request has no such flag.")
+        if flag.live:
+            flag.verdict, flag.cleared_by, flag.note = verdict, by, note
+            flag.save()
+            done = Kind.FLAG_ACTED_ON if flag.acted_on else Kind.FLAG_CLEARED
+            cases.log(request, by, done, f"Flag “{flag.label}”: {verdict.label.lower()}", note)
+        elif flag.acted_on != (verdict == Verdict.ACTED_ON):
+            said = f"{flag.cleared_by} has marked this flag “{flag.get_verdict_display().lower()}”"
+            raise Conflict(f"Nothing was changed, as {said}. Undo that first.")
+        elif note and note != flag.note:
+            cases.add_note(request, by, note)
+
+
+def _flag(request: Request, kind: str) -> Flag | None:
+    """The flag of this kind, or an unsaved one in place of its hint.
+
+    A flag can become a hint while someone has it in front of them.
+    """
+    if hint := request.hints.filter(kind=kind).first():
+        hint.delete()
+        return Flag(request=request, kind=kind, spans=hint.spans, by_screening=False)
+    return request.flags.filter(kind=kind).first()
+
+
+def _make_live(flag: Flag, by: User) -> None:
+    flag.raised_by, flag.verdict, flag.cleared_by, flag.note = by, "", None, ""
+    flag.save()
+
+
+def set_level(
+    request: Request, by: User, level: str, note: str = "", seen: dict[str, str] | None = None
+) -> None:
+    """An empty `level` hands it back to the software. `seen` is `Grounds.reasons`, as shown."""
+    with cases.changing(request) as case:
+        grounds = Grounds.of([case])[case.pk]
+        if level and seen is not None and grounds.hidden_by(level, seen):
+            raise Conflict(
+                "Nothing was changed, as something more urgent was found while you had this open. "
+                "Read it, and set the level again if you still want to."
+            )
+        if level == case.stated_level:
+            if note:
+                cases.add_note(request, by, note)
+            return
+        case.stated_level, case.overruled = level, grounds.reasons() if level else None
+        what = f"Set the level to “{Level(level)}”" if level else "Left the level to the software"
+        cases.log(request, by, Kind.LEVEL_SET, what, note)
+
+
+def mark_read(request: Request, by: User) -> None:
+    with cases.changing(request) as case:
+        if not case.read_at:
+            case.read_at = timezone.now()
+            cases.log(request, by, Kind.MARKED_READ)
+
+
+def mark_unread(request: Request, by: User) -> None:
+    with cases.changing(request) as case:
+        if case.read_at:
+            case.read_at = None
+            cases.log(request, by, Kind.MARKED_UNREAD)
+
+
+def add_deadline(request: Request, by: User, kind: str, date: date, note: str = "") -> None:
+    with cases.changing(request):
+        if request.deadlines.count() >= MOST_DEADLINES:
+            raise Refused(f"A request can have {MOST_DEADLINES} deadlines.")
+        fields = {"kind": kind, "date": date, "state": Deadline.State.CONFIRMED}
+        if not request.deadlines.filter(**fields).exists():
+            added = request.deadlines.create(**fields)
+            cases.log(request, by, Kind.DEADLINE_ADDED, f"Added a deadline: {_named(added)}", note)
+
+
+def confirm_deadline(request: Request, by: User, deadline: int, date: date | None = None) -> None:
+    """With a `date`, this corrects it too."""
+    with cases.changing(request):
+        row = _deadline(request, deadline)
+        was, state = row.date, row.state
+        row.date, row.state = date or was, Deadline.State.CONFIRMED
+        row.save()
+        if row.date != was:
+            what = f"Corrected a deadline from {_written(was)}: {_named(row)}"
+            cases.log(request, by, Kind.DEADLINE_CORRECTED, what)
+        elif row.state != state:
+            cases.log(request, by, Kind.DEADLINE_CONFIRMED, f"Confirmed a deadline: {_named(row)}")
+
+
+def dismiss_deadline(request: Request, by: User, deadline: int) -> None:
+    with cases.changing(request):
+        row = _deadline(request, deadline)
+        if row.state != Deadline.State.DISMISSED:
+            row.state = Deadline.State.DISMISSED
+            row.save()
+            cases.log(request, by, Kind.DEADLINE_DISMISSED, f"Dismissed a deadline: {_named(row)}")
+
+
+def _deadline(request: Request, pk: int) -> Deadline:
+    if row := request.deadlines.filter(pk=pk).first():
+        return row
+    raise Refused("This request has no such deadline. The time limits may have changed.")
+
+
+def _named(deadline: Deadline) -> str:
+    return f"{deadline.label.lower()}, {_written(deadline.date)}"
+
+
+def _written(day: date) -> str:
+    return f"{day.day} {day:%b %Y}"

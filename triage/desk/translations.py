@@ -1,0 +1,59 @@
+"""Correcting a story's language, and translating it. Either has the story read again."""
+
+from django.db import transaction
+
+from triage.accounts.models import User
+from triage.core.errors import Conflict
+from triage.desk import cases, findings, screening
+from triage.desk.models import Event
+from triage.guidance.models import Reading
+from triage.intake import languages
+from triage.intake.models import Request
+from triage.intake.stages import Trigger
+from triage.intake.triggers import fire
+
+_EDITABLE = ["translation", "stated_language"]
+
+
+@transaction.atomic
+def set_language(request: Request, by: User, language: str) -> None:
+    """An empty `language` hands it back to the detector."""
+    with cases.changing(request):
+        request.refresh_from_db(fields=_EDITABLE)
+    if language != request.stated_language:
+        request.stated_language = language
+        what = f"Set the language to {languages.names()[language]}" if language else ""
+        cases.log(request, by, Event.Kind.LANGUAGE_SET, what or "Left the language to the software")
+        _read_again(request)
+
+
+@transaction.atomic
+def translate(request: Request, by: User, translation: str, revision: int) -> None:
+    """An empty `translation` removes it. `revision` is that of the one that the writer saw."""
+    translation = translation.replace("\r\n", "\n")
+    with cases.changing(request) as case:
+        request.refresh_from_db(fields=_EDITABLE)
+        if translation == request.translation:
+            return
+        if revision != case.translation_revision:
+            raise Conflict(
+                "Nothing was changed, as someone changed the translation while you had it open. "
+                "Read theirs, and save again to replace it."
+            )
+        case.translation_revision += 1
+    done = "Removed" if not translation else "Changed" if request.translation else "Added"
+    cases.log(request, by, Event.Kind.TRANSLATED, f"{done} the translation")
+    request.translation = translation
+    with findings.locked([request.pk]) as held:
+        held[request.pk].forget_after(len(request.text))
+    _read_again(request)
+
+
+def _read_again(request: Request) -> None:
+    request.save(update_fields=_EDITABLE)
+    with cases.changing(request) as case:
+        screening.note_language(case, request)
+    # The story may no longer be one that gets a summary, and then nothing would replace this.
+    Reading.objects.filter(pk=request.pk).update(summary="")
+    request.steps.filter(stage="summary").delete()
+    fire(Trigger.EDITED, [request.pk])
