@@ -18,11 +18,19 @@ def test_a_flag_that_the_model_doubts_becomes_a_hint_and_stays_one(page_of):
     assert f'<mark class="hint">{THREAT}</mark>' in page and "notice error" not in page
 
 
-@pytest.mark.parametrize("action", ["raise-flag", "act-on-flag", "clear-flag"])
+@pytest.mark.parametrize("action", ["raise-flag", "act-on-flag", "clear-flag", "close"])
 def test_a_flag_that_a_person_has_touched_stays_a_flag(do, action):
     request = make_request(THREAT)
-    do(request, action, kind="violence", note="Rang her.")
+    do(request, action, kind="violence", reason="advised", note="Rang her.")
     assert kinds(assessed(request, hints=["violence"])) == (["violence"], [])
+
+
+def test_only_new_words_in_a_translation_raise_a_hinted_kind_again(do):
+    request = assessed(make_request(THREAT))
+    do(request, "translate", translation="They kept my bond.", revision=0)
+    assert kinds(request) == ([], ["violence"])
+    do(request, "translate", translation=THREAT, revision=1)
+    assert kinds(request) == (["violence"], []) and case_of(request).level == "now"
 
 
 def test_staff_raise_a_hint_with_its_words(do):

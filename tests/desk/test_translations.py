@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 from tests.desk.steps import THREAT, assessed, case_of, hearing_in, in_days
 from tests.factories import HOUSING, NOT_LEGAL, STORY, area, make_request
 from triage.accounts.models import AuditEvent
+from triage.core.errors import ModelError
 from triage.desk import screening
 from triage.intake.models import Request
 from triage.service.demo.desk import IN_VIETNAMESE, UNREADABLE
@@ -108,6 +109,20 @@ def test_the_model_reads_the_translation_too(db, translate, run_stages):
     run_stages("meaning")
     assert "throat" in " ".join(Request.objects.get().flags.get(kind="violence").quotes)
     assert case_of(request).level == "now"
+
+
+def test_a_missing_multilingual_encoder_holds_up_no_english_story(db, run_stages, monkeypatch):
+    assess = screening.full_screen().assess
+
+    def english_only(text, language):
+        if language.foreign:
+            raise ModelError("It could not be fetched.")
+        return assess(text, language)
+
+    monkeypatch.setattr(screening.full_screen(), "assess", english_only)
+    requests = [make_request(IN_VIETNAMESE), make_request()]
+    run_stages("meaning")
+    assert [it.steps.get(stage="meaning").status for it in requests] == ["failed", "done"]
 
 
 def test_only_english_or_a_translation_is_summarised(db, translate):

@@ -26,14 +26,14 @@ CARRY_ON = """
 import json
 from triage.desk import search
 from triage.intake.backlog import Backlog
-from triage.jobs import housekeeping, running
+from triage.jobs import housekeeping, runs
 from triage.jobs.registry import TASKS
 
 Step.objects.filter(stage="redaction").update(status="done")  # Its model is slow to load.
 queued = list(Job.objects.filter(state="queued").values_list("pk", flat=True))
 housekeeping.start_due(["suggestions", "background"])
 while job := Job.objects.filter(state="queued").order_by("sent_at").first():
-    running.run(job.pk)
+    runs.run(job.pk)
 imported, threat = (Request.objects.get(reference=it) for it in ("IMPORTED", "DEMO-THREAT"))
 print(json.dumps({
     "queued": len(queued),

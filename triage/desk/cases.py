@@ -83,10 +83,12 @@ def log(
     audit.record(by, audit.Action.CHANGED, str(kind.label), [request.pk])
 
 
-def require_account(request: Request, note: str) -> None:
+def require_account(request: Request, by: User, note: str) -> None:
     """Nobody in danger leaves the queue without a word on what was done for them."""
     if not note and (live := [flag.label for flag in request.flags.live()]):
         raise Refused(f"This request is flagged: {'; '.join(live)}. Say in the note what was done.")
+    # A person has now answered for these, so screening may no longer turn them into hints.
+    request.flags.live().filter(raised_by=None).update(raised_by=by)
 
 
 def close(request: Request, by: User, reason: str, note: str = "") -> None:
@@ -96,7 +98,7 @@ def close(request: Request, by: User, reason: str, note: str = "") -> None:
         if (case.state, case.outcome) == (Case.State.CLOSED, reason):
             return
         case.require(*Case.WITH_STAFF)  # A lawyer's matter is theirs to finish.
-        require_account(request, note)
+        require_account(request, by, note)
         case.move(Case.State.CLOSED, reason)
         kind = Event.Kind.CLOSED_FOR_CONFLICT if reason == Outcome.CONFLICT else Event.Kind.CLOSED
         log(request, by, kind, standing(case.state, reason), note)

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from typing import TypeVar
 
 from django.db import transaction
@@ -35,9 +36,13 @@ class Findings(Grounds):
     def add_wording(self, found: Collection[screening.Flag]) -> None:
         """Wording raises flags at once. What the model has already made a hint stays one."""
         weighed = self.stages.get("meaning") == Step.Status.DONE
-        hinted = {hint.kind for hint in self.hints} if weighed else set()
-        before = len(self.flags)
-        self.add_flags([*_signs(self.flags), *(it for it in found if it.kind not in hinted)])
+        hinted, before = _signs(self.hints), len(self.flags)
+
+        def is_hinted(sign: screening.Flag) -> bool:
+            same = (it for it in hinted if it.kind == sign.kind)
+            return any(weighed or (it.start < sign.end and sign.start < it.end) for it in same)
+
+        self.add_flags([*_signs(self.flags), *filterfalse(is_hinted, found)])
         self.add_hints([*_signs(self.hints), *found])
         if len(self.flags) > before and not weighed:
             # Any earlier figure came from a reading that did not hold the new flag.
@@ -137,7 +142,8 @@ def locked(pks: Collection[int]) -> Iterator[dict[int, Findings]]:
 
 
 def due_to_be_placed() -> QuerySet[Case]:
-    return Case.objects.filter(place_on__lte=timezone.localdate())
+    # SQLite uses a partial index only if the query repeats its condition.
+    return Case.objects.exclude(place_on=None).filter(place_on__lte=timezone.localdate())
 
 
 def start_the_day() -> None:

@@ -19,7 +19,7 @@ from triage.intake.models import Request
 HELD_FOR = timedelta(seconds=60)
 LOOK_AHEAD = 200
 # One that has been reviewed comes round again if it has become "now" since anyone saw it.
-_UNSEEN = Q(now_since__isnull=False) & ~(
+_UNSEEN = ~Q(now_since=None) & ~(
     Q(opened_at__gte=F("now_since")) | Q(reviewed_at__gte=F("now_since"))
 )
 
@@ -91,13 +91,12 @@ def take_next(among: QuerySet[Case], user: User, after: int, skipped: Mapping[in
 
 
 def _line(among: QuerySet[Case]) -> list[Case]:
-    """Each of the two queries has an index of its own."""
-    ordered = among.order_by(*QUEUE_ORDER).only("level", "priority_key", "received_at")
-    found = {
-        case
-        for which in (Q(state=Case.State.WAITING), _UNSEEN)
-        for case in ordered.filter(which)[:LOOK_AHEAD]
-    }
+    """One query for both would use neither's index."""
+    unseen = Case.objects.filter(_UNSEEN).exclude(state=Case.State.WAITING).order_by("-now_since")
+    pks = list(unseen.values_list("pk", flat=True)[:LOOK_AHEAD])
+    among = among.only("level", "priority_key", "received_at")
+    waiting = among.filter(state=Case.State.WAITING).order_by(*QUEUE_ORDER)[:LOOK_AHEAD]
+    found = [*waiting, *among.filter(pk__in=pks).order_by()]
     return sorted(found, key=lambda case: (-case.priority_key, case.received_at, case.pk))
 
 

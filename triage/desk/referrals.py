@@ -20,7 +20,7 @@ def refer(request: Request, by: User, service: Service, note: str = "") -> None:
         if (case.state, case.service_id) == (Case.State.REFERRED, service.pk):
             return
         case.move(Case.State.REFERRED, service=service)
-        cases.require_account(request, note)
+        cases.require_account(request, by, note)
         cases.log(request, by, Event.Kind.REFERRED, f"Referred to {service}", note)
 
 

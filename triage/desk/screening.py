@@ -21,6 +21,7 @@ from triage.desk.models import Case, Meaning
 from triage.desk.time_limits import Rules
 from triage.intake.backlog import Backlog
 from triage.intake.models import Request, Step
+from triage.learning.companions import StoryNeedsMultilingualEncoder
 from triage.nlp.deadlines import Deadline
 from triage.nlp.language import Language
 from triage.nlp.screening import DEFAULT_SHORTLISTER, Assessment, Flag, Screen, by_words
@@ -170,13 +171,13 @@ def screen_meaning(requests: Sequence[Request]) -> None:
             raise
         # A missing model stops the whole stage. English stories do not need this one.
         logger.warning("A story in another language could not be screened: %s", error)
-        raise RuntimeError("The multilingual encoder is missing.") from error
+        raise StoryNeedsMultilingualEncoder from error
 
 
 def store(requests: Sequence[Request], assessments: Sequence[Assessment]) -> None:
     """Store each request's assessment, and its story's vector for finding similar ones."""
     encoder, pks = similarity_encoder(), [request.pk for request in requests]
-    vectors = encoder.embed_quantised([parts(request)[0].text for request in requests])
+    vectors = encoder.embed_quantised([request.reading for request in requests])
     results = dict(zip(pks, zip(assessments, vectors, strict=True), strict=True))
     with _storing("meaning", requests) as held:
         for request, findings in held:

@@ -93,7 +93,9 @@ UNREAD = f"Why it needs a person to read it ({_one_of(Unread.values)}), or null.
 class StandingSerializer(serializers.Serializer[Any]):
     """What a request and a row of the queue both say of their `case`."""
 
-    urgency = serializers.ChoiceField(Level.choices, source="case.level", read_only=True)
+    urgency = serializers.CharField(
+        source="case.level", read_only=True, help_text=f"One of {_one_of(Level.values)}."
+    )
     urgency_set_by_staff = serializers.BooleanField(source="case.stated_level", read_only=True)
     priority = serializers.FloatField(
         source="case.priority", read_only=True, help_text="Today's. The highest comes first."

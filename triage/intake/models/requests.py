@@ -158,7 +158,7 @@ class Request(models.Model):
     @property
     def reading_start(self) -> int:
         """Where `reading` starts in `full_text`."""
-        return len(self.full_text) - len(self.translation or self.text)
+        return len(self.full_text) - len(self.reading)
 
 
 class Contact(models.Model):
