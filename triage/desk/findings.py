@@ -142,8 +142,7 @@ def locked(pks: Collection[int]) -> Iterator[dict[int, Findings]]:
 
 
 def due_to_be_placed() -> QuerySet[Case]:
-    # SQLite uses a partial index only if the query repeats its condition.
-    return Case.objects.exclude(place_on=None).filter(place_on__lte=timezone.localdate())
+    return Case.objects.filter(place_on__lte=timezone.localdate())
 
 
 def start_the_day() -> None:

@@ -19,7 +19,7 @@ from triage.intake.models import Request
 HELD_FOR = timedelta(seconds=60)
 LOOK_AHEAD = 200
 # One that has been reviewed comes round again if it has become "now" since anyone saw it.
-_UNSEEN = ~Q(now_since=None) & ~(
+_UNSEEN = Q(now_since__isnull=False) & ~(
     Q(opened_at__gte=F("now_since")) | Q(reviewed_at__gte=F("now_since"))
 )
 

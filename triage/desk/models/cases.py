@@ -186,8 +186,12 @@ class Case(models.Model):
             models.Index(fields=QUEUE_ORDER, condition=Q(open=True), name="case_queue"),
             models.Index(fields=["state", *QUEUE_ORDER], name="case_state"),
             models.Index(fields=["request"], condition=Q(blind=True), name="case_blind"),
-            models.Index(fields=["place_on"], condition=~Q(place_on=None), name="case_to_place"),
-            models.Index(fields=["now_since"], condition=~Q(now_since=None), name="case_now"),
+            models.Index(
+                fields=["place_on"], condition=Q(place_on__isnull=False), name="case_to_place"
+            ),
+            models.Index(
+                fields=["now_since"], condition=Q(now_since__isnull=False), name="case_now"
+            ),
         ]
 
     def move(self, to: State, outcome: str = "", service: Service | None = None) -> None:
