@@ -1,5 +1,7 @@
 """Stories that are not in English. All are model-written."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from django.core.files.storage import default_storage
@@ -26,7 +28,7 @@ from triage.learning import companions, gate, serving, storage, training
 from triage.learning.models import Embedding, ModelVersion, Suggestion
 from triage.learning.serving import Classifier, active_version
 from triage.nlp.language import MULTILINGUAL_ENCODER
-from triage.service.backup import files
+from triage.service.backup import files, restore
 
 WAGES = "老板三个月没有给我发工资了。"
 BOND = "Mi casero no me devuelve el depósito del alquiler y no arregla la calefacción."
@@ -165,3 +167,11 @@ def test_a_turn_can_end_while_a_companion_is_made(few_areas, train):
         except Continue:
             ended += 1
     assert ended > 1
+
+
+def test_a_version_from_the_first_release_gets_a_companion(transactional_db, settings, tmp_path):
+    settings.HOME = tmp_path
+    restore(Path(__file__).parents[1] / "releases/0.1.0/backup.zip")
+    trained = ModelVersion.objects.active()
+    assert WORK in suggested(WAGES)[0]
+    assert trained.labelled and active_version() == trained
