@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import shutil
 import sqlite3
 from contextlib import closing
@@ -14,6 +15,7 @@ from django.core.files.storage import default_storage
 from rest_framework.test import APIClient
 
 from tests.factories import area
+from tests.serving import servers
 from triage.accounts.models import User
 from triage.core import errors
 from triage.desk import search
@@ -94,3 +96,33 @@ def test_a_model_file_from_a_newer_release_is_refused(recipe):
         archive.writestr(recipes.MANIFEST, json.dumps(manifest))
     with pytest.raises(errors.ModelError, match="made by a newer legal-triage"):
         storage.load("newer.zip")
+
+
+AS_RELEASED = """
+from pathlib import Path
+from django.db import connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+from triage.core.progress import silent
+from triage.service.backup import archive, rows
+
+with archive.opened(Path({backup!r})) as (zipped, manifest):
+    targets = [tuple(name.split(".", 1)) for name in manifest.migrations]
+    executor = MigrationExecutor(connection)
+    steps = executor.migration_plan(executor.loader.graph.leaf_nodes())
+    plan = [step for step in steps if (step[0].app_label, step[0].name) in targets]
+    then = executor.migrate(targets, plan).apps
+    with transaction.atomic():
+        rows.load(then, zipped, manifest, silent)
+"""
+
+
+@pytest.mark.skipif(not os.environ.get("TEST_DATABASE_URL"), reason="It needs PostgreSQL.")
+def test_its_rows_are_migrated_on_postgresql(release, expected, cli):
+    """A restore migrates in SQLite, so only this runs the data migrations on PostgreSQL."""
+    with servers() as environment:
+        cli.environment |= environment
+        script = AS_RELEASED.format(backup=str(release / "backup.zip"))
+        cli("shell", "--no-imports", "-c", script)
+        printed = list(csv.DictReader(cli("export_requests").stdout.splitlines(keepends=True)))
+    assert len(printed) == expected["rows"]["intake_request"]
+    assert {row["status"] for row in printed} == {"waiting", "reviewed"}
