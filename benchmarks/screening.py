@@ -1,32 +1,62 @@
-"""How many emergencies the screen catches, and how often it raises a false alarm.
+"""How many emergencies `screen` catches, how often it raises a false alarm, and what comes first.
 
-    python benchmarks/screening.py DATA_FOLDER [--cache DIR] [--encoder NAME] [--tuning]
+    python benchmarks/screening.py DATA_FOLDER
 
-With --tuning it scores only the model-written tuning stories and train.csv.
+It reads urgency/posts.csv and languages/screening.csv, and its own model-written stories.
 """
 
 import argparse
-import time
-from collections.abc import Callable, Sequence
+import json
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
-from disk_cache import DiskCache
-from service import read_rows
+from service import Service, measure, read_rows, write_rows
 
 from triage.nlp.evaluation.metrics import wilson
-from triage.nlp.screening import KINDS, Flag, Screen, by_words
 from triage.nlp.sentences import sentences
 
-Screener = Callable[[Sequence[str]], list[list[Flag]]]
+Result = dict[str, Any]
 
 
-def share(hits: Sequence[bool]) -> str:
-    low, high = wilson(sum(hits), len(hits))
-    return f"{sum(hits)}/{len(hits)} = {sum(hits) / len(hits):.1%} ({low:.1%} to {high:.1%})"
+def show(name: str, hits: Sequence[object]) -> None:
+    count = sum(map(bool, hits))
+    low, high = wilson(count, len(hits))
+    print(f"  {name}: {count} of {len(hits)}, {count / len(hits):.0%} ({low:.0%} to {high:.0%})")
 
 
-def raised(screen: Screener, texts: Sequence[str], kind: str) -> list[bool]:
-    return [any(flag.kind == kind for flag in flags) for flags in screen(texts)]
+def screened(service: Service, title: str, texts: Sequence[str]) -> list[Result]:
+    file = write_rows(service.folder / "stories.csv", [{"text": text} for text in texts])
+    seconds, megabytes, output = measure(service.command("screen", file), service.environment)
+    print(f"{title}: {len(texts)} in {seconds:.0f} s, {megabytes:,.0f} MB", flush=True)
+    return [json.loads(line) for line in output.splitlines()]
+
+
+def caught(results: Sequence[Result], in_danger: Sequence[bool]) -> None:
+    for name, wanted in (("in danger", True), ("others", False)):
+        own = [it for it, danger in zip(results, in_danger, strict=True) if danger == wanted]
+        show(f"{name}, flagged", [it["flags"] for it in own])
+        show(f"{name}, flagged or hinted", [it["flags"] or it["hints"] for it in own])
+        show(f"{name}, now", [it["urgency"] == "now" for it in own])
+
+
+def real_posts(service: Service, file: Path) -> None:
+    rows = read_rows(file)
+    results = screened(service, "Real posts", [row["text"] for row in rows])
+    caught(results, [bool(row["kinds"]) for row in rows])
+    pairs = list(zip(rows, results, strict=True))
+    show("random posts, flagged", [it["flags"] for row, it in pairs if row["sample"] == "random"])
+    pairs.sort(key=lambda pair: -pair[1]["priority"])
+    places = [place for place, (row, _) in enumerate(pairs) if row["urgency"] == "2"]
+    show("needed today, in the first fifth", [place < len(rows) / 5 for place in places])
+
+
+def other_languages(service: Service, file: Path) -> None:
+    rows = read_rows(file)
+    results = screened(service, "Other languages", [row["text"] for row in rows])
+    caught(results, [row["kind"] not in ("", "none") for row in rows])
+    pairs = zip(rows, results, strict=True)
+    show("language named rightly", [row["language"] == it["language"] for row, it in pairs])
 
 
 def read_stories() -> dict[str, list[str]]:
@@ -45,71 +75,23 @@ def bury(line: str, story: str) -> str:
     return f"{story[:middle]}{line.rstrip('.')}. {story[middle:]}"
 
 
-def written_stories(screen: Screener, part: str) -> None:
+def buried_sentences(service: Service) -> None:
     sections = read_stories()
-    ordinary = sections[part]
-    for kind in KINDS:
-        lines = sections[f"{part} {kind}"]
-        stories = [bury(line, ordinary[n % len(ordinary)]) for n, line in enumerate(lines)]
-        alarms = raised(screen, ordinary, kind)
-        print(f"  {part} {kind}: caught {share(raised(screen, stories, kind))}", end="")
-        print(f", false alarms {sum(alarms)}/{len(alarms)}")
-
-
-def groups(file: Path) -> tuple[list[str], list[str]]:
-    """Posts marked Domestic violence, and those marked not Family and not marked Crime or Torts."""
-    rows = read_rows(file)
-    return (
-        [row["text"] for row in rows if row["Domestic violence"] == "1"],
-        [r["text"] for r in rows if r["Family"] == "0" and "1" not in (r["Crime"], r["Torts"])],
-    )
-
-
-def learned_hands(screen: Screener, files: Sequence[Path]) -> None:
-    results = {
-        file.name: [raised(screen, texts, "violence") for texts in groups(file)] for file in files
-    }
-    if len(files) > 1:
-        results["together"] = [
-            first + second for first, second in zip(*results.values(), strict=True)
-        ]
-    for name, (caught, alarms) in results.items():
-        print(f"  {name} violence: caught {share(caught)}, alarms {share(alarms)}")
-    unrelated = [flags for file in files for flags in screen(groups(file)[1])]
-    for kind in list(KINDS)[1:]:
-        alarms = [any(flag.kind == kind for flag in flags) for flags in unrelated]
-        print(f"  {kind} in the same alarm group: {share(alarms)}")
-
-
-def cost(encoder: str | None, texts: Sequence[str]) -> None:
-    screen = Screen(encoder)
-    screen.flags(["He hit me, and this first reading also loads the weights."])
-    for name, read in (("words", by_words), ("words and meaning", lambda t: screen.flags([t]))):
-        started = time.process_time()
-        for text in texts:
-            read(text)
-        print(f"{name}: {(time.process_time() - started) / len(texts) * 1000:.1f} ms of CPU a post")
+    ordinary = sections.pop("held_back")
+    lines = [line for name, own in sections.items() if name.startswith("held_back") for line in own]
+    stories = [bury(line, ordinary[n % len(ordinary)]) for n, line in enumerate(lines)]
+    results = screened(service, "Buried sentences", [*stories, *ordinary])
+    caught(results, [n < len(stories) for n in range(len(results))])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data_folder", type=Path)
-    parser.add_argument("--cache", type=Path)
-    parser.add_argument("--encoder")
-    parser.add_argument("--tuning", action="store_true")
-    arguments = parser.parse_args()
-    names = ["train.csv"] if arguments.tuning else ["train.csv", "test.csv"]
-    files = [arguments.data_folder / "learned-hands" / name for name in names]
-    full = Screen(arguments.encoder, cache=DiskCache(arguments.cache) if arguments.cache else None)
-    screens: dict[str, Screener] = {
-        "Words alone": lambda texts: [by_words(text) for text in texts],
-        "Words and meaning": full.flags,
-    }
-    for name, screen in screens.items():
-        print(name)
-        written_stories(screen, "tuning" if arguments.tuning else "held_back")
-        learned_hands(screen, files)
-    cost(arguments.encoder, groups(files[0])[1][:30])
+    folder = parser.parse_args().data_folder
+    with Service() as service:
+        real_posts(service, folder / "urgency/posts.csv")
+        other_languages(service, folder / "languages/screening.csv")
+        buried_sentences(service)
 
 
 if __name__ == "__main__":

@@ -1,15 +1,26 @@
+import gzip
+import json
 import subprocess
 import sys
+from datetime import date
 
 import pytest
+import spacy_lookups_data
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from triage.core.errors import ModelError
 from triage.nlp.encoders import open_encoder
-from triage.nlp.screening import DEFAULT_ENCODER, DEFAULT_SHORTLISTER, KINDS, Screen, by_words
-from triage.nlp.screening.semantic import read_examples, vectors_file
+from triage.nlp.language import ENGLISH_WORDS
+from triage.nlp.screening import DEFAULT_SHORTLISTER, KINDS, Screen, by_words, readers, training
+from triage.nlp.screening.lessons import read_examples
+from triage.nlp.screening.readers import SHIPPED, file_name
+from triage.nlp.screening.wording import KEYWORDS, respelt
+from triage.nlp.stories import read_stories
+from triage.nlp.urgency import Signs, grade
 
 seeded = settings(derandomize=True, max_examples=100, deadline=None, database=None)
+TODAY = date(2027, 1, 13)
 DEBT = (
     "I took out a loan to fix the car and fell behind when my hours were cut. "
     "The lender has added fees every month and will not send a statement. "
@@ -23,6 +34,15 @@ def screen():
 
 def kinds(flags):
     return {flag.kind for flag in flags}
+
+
+def signs(assessment):
+    return [*assessment.flags, *assessment.hints]
+
+
+def graded(screen, text):
+    found = screen.assess(text)
+    return kinds(found.flags), grade(Signs(kinds(found.flags), found.imminence), TODAY)
 
 
 def quotes(text, flags):
@@ -75,6 +95,8 @@ def quotes(text, flags):
         ("detention", "My brother is in immigration detention."),
         ("detention", "He was refused bail."),
         ("detention", "He is being held at Villawood."),
+        ("exploitation", "madam keep my passport"),
+        ("essentials", "We have no food."),
     ],
 )
 def test_wording_raises_a_flag_with_no_model(kind, text):
@@ -113,6 +135,9 @@ def test_figures_of_speech_raise_nothing(screen, text):
         "I got locked out of my account.",
         "My bond is being held by the agent.",
         "I am receiving threats of legal action.",
+        "I feel hopeless about my credit card debt.",
+        "How do I evict my tenant?",
+        "A car hit him on the crossing.",
     ],
 )
 def test_alarming_words_about_ordinary_matters_raise_nothing(text):
@@ -133,7 +158,7 @@ def test_alarming_words_about_ordinary_matters_raise_nothing(text):
 def test_meaning_finds_one_sentence_with_no_keyword_in_a_long_story(screen, kind, sentence):
     story = f"😀 {DEBT * 20}{sentence} {DEBT * 20}"
     assert by_words(story) == []
-    found = quotes(story, screen.flags([story])[0])
+    found = quotes(story, signs(screen.assess(story)))
     assert (kind, sentence) in found
     assert {quote for _, quote in found} == {sentence}
 
@@ -158,11 +183,120 @@ def test_another_encoder_can_screen_alone():
     assert "detention" in kinds(Screen(DEFAULT_SHORTLISTER).flags([story])[0])
 
 
-def test_the_shipped_vectors_match_the_examples():
-    examples = read_examples()
-    assert set().union(*examples.values()) == set(KINDS)
-    for name in (DEFAULT_ENCODER, DEFAULT_SHORTLISTER):
-        assert vectors_file(open_encoder(name), list(examples)).is_file(), "See training.py."
+@pytest.mark.parametrize(
+    ("kind", "text"),
+    [
+        ("self_harm", "Tôi không muốn sống nữa. Tối nay tôi sẽ tự tử, tôi đã mua thuốc rồi."),
+        ("self_harm", "我不想活了，欠了很多赌债，今晚想跳楼。"),
+        ("self_harm", "想死"),
+        ("self_harm", "I took a whole bottle of pills."),
+        ("violence", "I need help with my lease and the rent that I owe. 我丈夫今晚要杀我。"),
+        ("violence", "He is coming tonight to kill me"),
+        ("violence", f"{DEBT * 10}He is coming tonight to kill me. {DEBT * 10}"),
+        (
+            "violence",
+            "Her husband controls all the money, tracks her phone and says he will cancel her "
+            "visa if she leaves",
+        ),
+        (
+            "child_at_risk",
+            "im 15 and dad kicked me out. can i get my own centrelink. staying with a guy i met "
+            "online hes 32",
+        ),
+        (
+            "exploitation",
+            "i work in house for family 7 day, no pay 5 month. madam keep my passport and lock "
+            "the door",
+        ),
+        ("essentials", "power getting cut off tuesday, my partner is on an oxygen machine"),
+    ],
+    ids=lambda it: it[:30],
+)
+def test_an_imminent_danger_comes_before_a_deadline_today(screen, kind, text):
+    flagged, (level, priority) = graded(screen, text)
+    assert (kind in flagged, level) == (True, "now")
+    assert priority > grade(Signs(flags=["homelessness"], imminence=1, due=TODAY), TODAY).priority
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I feel hopeless about my credit card debt.",
+        "I am a landlord and my tenant is two months behind. How do I evict him?",
+        "I was arrested in 2009 for shoplifting. Will it show on a police check?",
+        "My brother was crossing the road when a car hit him. Can he claim compensation?",
+        "My business partner is leaving. What can I do to protect myself?",
+        "Tôi mua một chiếc tủ lạnh bị hỏng và cửa hàng không chịu đổi.",
+    ],
+)
+def test_a_story_with_no_present_danger_has_no_flag_and_is_routine(screen, text):
+    flagged, (level, _) = graded(screen, text)
+    assert (flagged, level) == (set(), "routine")
+
+
+def test_wording_that_the_model_discounts_stays_as_a_hint(screen):
+    story = "I was arrested in 2009 for shoplifting. Will it show on a police check?"
+    assert set(by_words(story)) <= set(screen.assess(story).hints) != set()
+
+
+def test_wording_is_a_flag_in_a_story_that_cannot_all_be_read(screen):
+    story = "I was arrested. Mulkiilaha guriga ayaa ii diiday inuu lacagtayda ii soo celiyo."
+    assert "detention" in kinds(screen.assess(story).flags)
+
+
+def test_a_misspelt_keyword_is_mended_for_the_encoder(screen):
+    assert respelt("We r being evicetd, with my daughters, and im hopeless") == (
+        "We are being evicted, with my daughters, and im hopeless"
+    )
+    assert kinds(screen.assess("we r being evicetd").flags) == {"homelessness"}
+
+
+def test_no_word_of_the_dictionary_is_corrected_to_another():
+    with gzip.open(f"{spacy_lookups_data.en['lemma_lookup']}.gz") as table:
+        lemmas = json.load(table)
+    words = (word for word in {*lemmas, *lemmas.values()} if len(word) > 5 and word.isalpha())
+    changed = {word: mended for word in words if (mended := respelt(word)) in KEYWORDS.split()}
+    assert not {
+        word
+        for word, mended in changed.items()
+        if lemmas.get(word, word) != lemmas.get(mended, mended)
+    }
+
+
+def test_english_needs_no_multilingual_encoder(tmp_path):
+    screen = Screen(multilingual_name=str(tmp_path))
+    assert kinds(screen.assess("My husband hits me.").flags) == {"violence"}
+    with pytest.raises(ModelError):
+        screen.assess("我丈夫打我。")
+
+
+def test_what_is_shipped_was_learned_from_todays_lessons():
+    assert set().union(*read_examples().values()) == set(KINDS)
+    wanted = {file_name(open_encoder(name)) for name in training.ENCODERS}
+    assert {file.name for file in SHIPPED.iterdir()} == wanted, "See training.py."
+    assert ENGLISH_WORDS.read_text("utf-8").split() == training.english_words()
+
+
+def test_the_stories_are_distinct_and_their_passages_are_their_own():
+    stories = read_stories()
+    assert len({story.text for story in stories}) == len(stories) >= 4000
+    for story in stories:
+        assert set(story.dangers) <= set(KINDS)
+        assert all(it in story.text for it in (*story.areas.values(), *story.dangers.values()))
+
+
+def test_an_encoder_with_nothing_shipped_learns_once(monkeypatch, tmp_path):
+    few = read_stories()[::10]
+    monkeypatch.setattr(readers, "SHIPPED", tmp_path)
+    monkeypatch.setattr(readers, "user_cache_path", lambda *_, **__: tmp_path)
+    monkeypatch.setattr(readers, "read_stories", lambda: few)
+    monkeypatch.setattr(readers.lessons, "read_passages", read_examples)
+    learned = readers.open_readers.__wrapped__(DEFAULT_SHORTLISTER)
+    monkeypatch.delattr(readers.Readers, "fit")
+    again = readers.open_readers.__wrapped__(DEFAULT_SHORTLISTER)
+    texts = ["He beats me every night.", "My phone bill is too high."]
+    danger, none = again.as_stories(texts, learned.encoder.embed_whole(texts))[:, 0]
+    assert danger > none + 0.1
 
 
 def test_wording_and_deadlines_load_no_model_library():

@@ -49,7 +49,7 @@ class Dossier:
     def note_seen(self, by: User, detail: str, by_hand: bool = True) -> None:
         """Record the reading, with the other requests that it shows, and ask for what it lacks.
 
-        A page that fetches late results by itself may have nobody in front of it.
+        A program, or a page that fetches late results by itself, may have nobody in front of it.
         """
         shown: list[Any] = [*self.conflicts, *self.duplicates, *self.similar]
         with transaction.atomic():

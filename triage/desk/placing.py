@@ -10,7 +10,7 @@ from django.utils import timezone
 from triage.desk.models import Case, Deadline, Event, Flag
 from triage.desk.models.cases import priority_key
 from triage.intake import stages
-from triage.nlp.urgency import LEVELS, NOW, ROUTINE, Signs, grade
+from triage.nlp.urgency import DAYS_JUST_MISSED, LEVELS, NOW, ROUTINE, Signs, grade
 
 
 @dataclass
@@ -43,7 +43,7 @@ class Grounds:
             flags=[flag.kind for flag in self.flags if flag.live],
             imminence=self.case.imminence,
             watch=bool(self.case.unread(self.stages)) or any(it.acted_on for it in self.flags),
-            due=most_pressing(self.days, received),
+            due=most_pressing(self.days, received, timezone.localdate()),
             received=received,
         )
 
@@ -78,11 +78,11 @@ class Grounds:
         )
         is_now = case.open and case.level == NOW
         case.now_since = (case.now_since or timezone.now()) if is_now else None
-        nearing = case.open and any(day > today for day in self.days)
+        nearing = case.open and any((today - day).days <= DAYS_JUST_MISSED for day in self.days)
         case.place_on = today + timedelta(days=1) if nearing else None
 
 
-def most_pressing(days: Collection[date], received: date) -> date | None:
-    """The first deadline that was still ahead when the request came, or else the last."""
-    ahead = [day for day in days if day >= received]
+def most_pressing(days: Collection[date], received: date, today: date) -> date | None:
+    """The first deadline that is ahead, or has just passed while waiting, or else the last."""
+    ahead = [day for day in days if day >= max(received, today - timedelta(DAYS_JUST_MISSED))]
     return min(ahead) if ahead else max(days, default=None)

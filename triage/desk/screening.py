@@ -21,11 +21,11 @@ from triage.desk.models import Case, Meaning
 from triage.desk.time_limits import Rules
 from triage.intake.backlog import Backlog
 from triage.intake.models import Request, Step
-from triage.learning.companions import StoryNeedsMultilingualEncoder
+from triage.learning.companions import StoryNeedsMultilingualEncoder, open_multilingual
 from triage.nlp.deadlines import Deadline
 from triage.nlp.language import Language
 from triage.nlp.screening import DEFAULT_SHORTLISTER, Assessment, Flag, Screen, by_words
-from triage.nlp.screening.flags import fewest
+from triage.nlp.screening.flags import together
 
 if TYPE_CHECKING:
     from triage.nlp.encoders import Encoder
@@ -76,18 +76,12 @@ def deadlines(request: Request, rules: Rules, received: date) -> list[Deadline]:
 
 
 def assess(request: Request) -> Assessment:
-    """Each sign that wording gives is a flag or a hint: a flag, where the model cannot read."""
-    flags, hints, chances = [], [], []
-    for part in parts(request):
-        found, worded = full_screen().assess(part.text, part.language), by_words(part.text)
-        flags += part.shifted(found.flags if part.language.readable else [*found.flags, *worded])
-        hints += part.shifted([*found.hints, *worded])
-        chances += [] if found.imminence is None else [found.imminence]
-    kinds = {flag.kind for flag in flags}
-    return Assessment(
-        fewest([*flags, *(hint for hint in hints if hint.kind in kinds)]),
-        fewest(hint for hint in hints if hint.kind not in kinds),
-        max(chances, default=None),
+    readings = [(part, full_screen().assess(part.text, part.language)) for part in parts(request)]
+    return together(
+        [
+            Assessment(part.shifted(found.flags), part.shifted(found.hints), found.imminence)
+            for part, found in readings
+        ]
     )
 
 
@@ -176,12 +170,28 @@ def screen_meaning(requests: Sequence[Request]) -> None:
 
 def store(requests: Sequence[Request], assessments: Sequence[Assessment]) -> None:
     """Store each request's assessment, and its story's vector for finding similar ones."""
-    encoder, pks = similarity_encoder(), [request.pk for request in requests]
-    vectors = encoder.embed_quantised([request.reading for request in requests])
-    results = dict(zip(pks, zip(assessments, vectors, strict=True), strict=True))
+    pks, key = [request.pk for request in requests], similarity_encoder().key
+    results = dict(zip(pks, zip(assessments, map(_vector, requests), strict=True), strict=True))
     with _storing("meaning", requests) as held:
         for request, findings in held:
-            assessment, rows = results[request.pk]
+            assessment, vector = results[request.pk]
             note_language(findings.case, request)
             findings.take(assessment)
-            Meaning(pk=request.pk, encoder=encoder.key, vector=rows[0].tobytes()).save()
+            if vector:
+                Meaning(pk=request.pk, encoder=key, vector=vector).save()
+            else:
+                Meaning.objects.filter(pk=request.pk).delete()
+
+
+def _vector(request: Request) -> bytes | None:
+    """Stories in every language share one space. An unreadable one is like no other."""
+    from triage.nlp.encoders import quantise
+    from triage.nlp.screening.readers import bridge
+
+    encoder, language = similarity_encoder(), request.reading_language
+    if language.mostly_english or (language.readable and encoder.multilingual):
+        return encoder.embed_quantised([request.reading])[0][0].tobytes()
+    if not language.readable:
+        return None
+    other = open_multilingual()
+    return quantise(other.embed_whole([request.reading]) @ bridge(other.name, encoder.name))

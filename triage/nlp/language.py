@@ -38,7 +38,7 @@ _FEWEST_FOREIGN_LETTERS = 4
 _FEWEST_VIETNAMESE_MARKS = 0.08
 
 _LATIN_WORD = regex.compile(r"\p{Latin}[\p{Latin}\p{M}'’]*")
-_OTHER_SCRIPT = regex.compile(r"(?:[^\P{L}\p{Latin}\p{Common}]\p{M}*)")
+OTHER_SCRIPT = regex.compile(r"(?:[^\P{L}\p{Latin}\p{Common}]\p{M}*)")
 _NOT_PROSE = regex.compile(r"\S*(?:://|www\.|@)\S*|\[[A-Z]+ \d+\]")
 
 
@@ -75,7 +75,7 @@ def identify(text: str, stated: str = "") -> Language:
         if not stated:
             return Language() if english else Language(None)
         english, foreign = "", text
-    in_latin = len(_OTHER_SCRIPT.findall(foreign)) < _FEWEST_FOREIGN_LETTERS
+    in_latin = bool(words(foreign)) and len(OTHER_SCRIPT.findall(foreign)) < _FEWEST_FOREIGN_LETTERS
     # The English terms inside a story in another script would only distract the detector.
     code, sure = (
         (stated, 1.0) if stated else _detect(foreign if in_latin else _without_latin(foreign))
@@ -99,6 +99,12 @@ def words(text: str) -> list[str]:
     return [word for word in found if len(word) > 1 or word in "ia"]
 
 
+def english_share(text: str) -> float:
+    """Of its words in Latin letters, the share that are English."""
+    found = words(text)
+    return sum(map(_english_words().__contains__, found)) / max(len(found), 1)
+
+
 def _split(text: str) -> tuple[str, str]:
     """What is in English and what is not. A doubtful passage goes with the larger part."""
     english: list[str] = []
@@ -107,9 +113,8 @@ def _split(text: str) -> tuple[str, str]:
     for sentence in sentences(text):
         for start, end in windows(text, sentence, _WINDOW):
             passage = text[start:end]
-            latin = words(passage)
-            share = sum(word in _english_words() for word in latin) / max(len(latin), 1)
-            if len(_OTHER_SCRIPT.findall(passage)) >= _FEWEST_FOREIGN_LETTERS:
+            share = english_share(passage)
+            if len(OTHER_SCRIPT.findall(passage)) >= _FEWEST_FOREIGN_LETTERS:
                 foreign.append(passage)
             elif share >= _ENGLISH:
                 english.append(passage)

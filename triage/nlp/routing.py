@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
-import regex
 
 from triage.nlp.interface import EmbeddingCache, Matrix, Model
-from triage.nlp.language import ENGLISH_WORDS, Language, identify, words
+from triage.nlp.language import OTHER_SCRIPT, Language, english_share, identify
 from triage.nlp.sentences import sentences, windows
 
 _WINDOW = 12
@@ -17,7 +15,6 @@ _WINDOW = 12
 _ENGLISH, _UNTIDY_ENGLISH = 0.5, 0.3
 # A whole story with this share needs no detector, which is ten times as slow as counting.
 _PLAINLY_ENGLISH = 0.7
-_OTHER_SCRIPT = regex.compile(r"(?:[^\P{L}\p{Latin}\p{Common}]\p{M}*)+")
 
 
 @dataclass(frozen=True)
@@ -37,15 +34,17 @@ def divide(text: str, language: Language) -> Parts:
     spans = (span for sentence in sentences(text) for span in windows(text, sentence, _WINDOW))
     passages = [text[start:end] for start, end in spans]
     if not language.readable:
-        latin = (_OTHER_SCRIPT.sub(" ", passage) for passage in passages)
-        return Parts(english=" ".join(it for it in latin if _share(it) >= _UNTIDY_ENGLISH))
-    english = [it for it in passages if _share(it) >= _ENGLISH and not _OTHER_SCRIPT.search(it)]
+        latin = (OTHER_SCRIPT.sub(" ", passage) for passage in passages)
+        return Parts(english=" ".join(it for it in latin if english_share(it) >= _UNTIDY_ENGLISH))
+    english = [
+        it for it in passages if english_share(it) >= _ENGLISH and not OTHER_SCRIPT.search(it)
+    ]
     return Parts(" ".join(english), " ".join(it for it in passages if it not in english))
 
 
 def is_english(text: str, stated: str = "") -> bool:
     """Whether an English model reads most of the story, and so may learn and be tested on it."""
-    if not stated and _share(text) >= _PLAINLY_ENGLISH and not _OTHER_SCRIPT.search(text):
+    if not stated and english_share(text) >= _PLAINLY_ENGLISH and not OTHER_SCRIPT.search(text):
         return True
     return 2 * len(divide(text, identify(text, stated)).english.encode()) >= len(text.encode())
 
@@ -87,14 +86,3 @@ class Router:
         if rows := [row for row, text in enumerate(texts) if text]:
             probabilities[rows] = model().predict([texts[row] for row in rows], cache)
         return probabilities
-
-
-def _share(passage: str) -> float:
-    """Of its words in Latin letters, the share that are English."""
-    found = words(passage)
-    return sum(map(_english_words().__contains__, found)) / max(len(found), 1)
-
-
-@cache
-def _english_words() -> frozenset[str]:
-    return frozenset(ENGLISH_WORDS.read_text("utf-8").split())

@@ -16,8 +16,10 @@ THREATS_TO_LIFE = frozenset(
 A_DAY = 2
 # A deadline this many days off, or fewer, makes a request "now", or else "soon".
 DAYS_TO_NOW, DAYS_TO_SOON = 2, 14
+# One that passes while a request waits keeps it at "now" for this long.
+DAYS_JUST_MISSED = 14
 # The imminence from which a flagged story is "now", and from which any story is "soon".
-IMMINENT, PRESSING = 0.35, 0.25
+IMMINENT, PRESSING = 0.3, 0.3
 
 # Where each band of priority starts. A request stands up to `_SPREAD` above that.
 _ROUTINE, _SOON, _NOW, _LIFE = 0, 60, 10_000, 20_000
@@ -75,7 +77,8 @@ def grade(signs: Signs, today: date) -> Grade:
 
 
 def _days_left(signs: Signs, today: date) -> float:
-    """One that had passed before the request came cannot be met, but may call for quick action."""
+    """One that passed long ago, or before the request came, cannot be met, but calls for action."""
     if signs.due is None:
         return float("inf")
-    return DAYS_TO_SOON if signs.due < signs.received else (signs.due - today).days
+    passed = signs.due < signs.received or (today - signs.due).days > DAYS_JUST_MISSED
+    return DAYS_TO_SOON if passed else (signs.due - today).days

@@ -166,7 +166,7 @@ class Context(RequestView):
     def get(self, request: Any, id: str) -> Response:
         """What the review page shows beside a request."""
         file = Dossier(self.get_object())
-        file.note_seen(request.user, READ)
+        file.note_seen(request.user, READ, by_hand=False)
         names, (suited, rest) = dict(Area.objects.values_list("pk", "name")), file.services
         parts = {
             "evidence": [{"area": names[pk], **vars(it)} for pk, it in file.support.items()],

@@ -124,7 +124,7 @@ class Encoder:
         return not has_gpu and has_onnx_graph(self.folder, self.config)
 
     def _quantised(self, texts: Sequence[str]) -> list[bytes]:
-        return [_quantise(vectors) for vectors in self._encode(texts)]
+        return [quantise(vectors) for vectors in self._encode(texts)]
 
     def _encode(self, texts: Sequence[str]) -> Iterator[Matrix]:
         texts = list(map(encodable, texts))
@@ -190,7 +190,7 @@ def _batches(texts: Sequence[str]) -> list[list[str]]:
     return list(batches.values())
 
 
-def _quantise(vectors: Matrix) -> bytes:
+def quantise(vectors: Matrix) -> bytes:
     scaled = 127 * vectors / np.abs(vectors).max(axis=1, keepdims=True)
     return np.rint(scaled).astype(np.int8).tobytes()
 

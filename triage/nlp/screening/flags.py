@@ -1,6 +1,6 @@
 """What a screen reports."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 KINDS = {
@@ -22,6 +22,30 @@ class Flag:
     kind: str
     start: int
     end: int
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """What a screen makes of a story.
+
+    `flags` are the confident findings, and `hints` weaker signs of other kinds. `imminence` is the
+    chance that the story needs someone today, or None if no model has read it.
+    """
+
+    flags: list[Flag]
+    hints: list[Flag]
+    imminence: float | None
+
+
+def together(readings: Sequence[Assessment]) -> Assessment:
+    """A kind that any reading flags is a flag, with the others' hints of it as further quotes."""
+    kinds = {flag.kind for it in readings for flag in it.flags}
+    signs = [sign for it in readings for sign in (*it.flags, *it.hints)]
+    return Assessment(
+        fewest(sign for sign in signs if sign.kind in kinds),
+        fewest(sign for sign in signs if sign.kind not in kinds),
+        max((it.imminence for it in readings if it.imminence is not None), default=None),
+    )
 
 
 def fewest(best_first: Iterable[Flag]) -> list[Flag]:

@@ -15,8 +15,8 @@ LISTS = {
     "|grand(?:child|children|kids?|son|daughter)|step ?(?:son|daughter|child|children|kids)"
     "|niece|nephew|little (?:one|ones|girl|boy|brother|sister)|my (?:boy|girl)s?"
     r"|(?:\d|1[0-7]) ?(?:years? old|yr old|yo)",
-    "KIN": "husband|wife|partner|ex|boyfriend|girlfriend|bf|gf|fiancee?|spouse|father|dad|mother"
-    "|mum|mom|parents?|step ?(?:dad|father|mum|mom|mother)|brother|sister|uncle|carer|in laws?",
+    "KIN": "(?:husband|wife|partner|ex|boyfriend|girlfriend|bf|gf|fiancee?|spouse|father|dad|mother"
+    "|mum|mom|parents?|step ?(?:dad|father|mum|mom|mother)|brother|sister|uncle|carer|in law)s?",
     "SOMEONE": "me|us|her|him|(?:my|our|the|his|her|their) (?:[a-z0-9]+ ){0,3}?(?:CHILD|KIN)",
     "HARM": "hurt(?:s|ing)?|harm(?:s|ed|ing)?|hit(?:s|ting)?|beat(?:s|ing|en)?|bash(?:es|ed|ing)?"
     "|punch(?:es|ed|ing)?|slap(?:s|ped|ping)?|kick(?:s|ed|ing)?|chok(?:e|es|ed|ing)"
@@ -34,7 +34,7 @@ LISTS = {
 HARMLESS = """
 (?<! he )(?<! she )(?<!husband )(?<!partner )(?<!friend )(?<! wife )(?:is|are|its|been|were) (?:just |really |slowly |literally |absolutely )?killing (?:me|us)
 (?:it|this|NO_PERSON(?:that)|which|fees?|rent|costs?|bills?|interest|stress|rise|news|my back|debts?) (?:[a-z]+ly |just |has |have |is |are |will |would |could |can |may |might |not |going to ){0,3}(?:kill|hit|hurt|harm|struck|strangl|chok)[a-z]* (?:me|us|my)
-(?:a|another|other|the) (?:car|truck|ute|van|bus|driver|vehicle|taxi|cyclist|ball) (?:that |who |which |just |then )?(?:hit|struck) (?:me|us)
+(?:a|another|other|the) (?:car|truck|ute|van|bus|driver|vehicle|taxi|cyclist|ball) (?:that |who |which |just |then )?(?:hit|struck) (?:me|us|him|her|them)
 (?:hit|hits|hitting|slapped) (?:me|us|her|him) (?:up for|with (?:an?|the|another) ~2 (?:fee|fine|bill|charge|notice|increase|penalty|lawsuit|invoice|ticket)s?)
 (?:hit|hitting|struck|hurt|harm) (?:my|our|his|her) (?:[a-z]+s )?(?:car|truck|vehicle|bumper|fence|credit|case|chances|business|reputation|feelings)
 kick[a-z]* SOMEONE (?:out|off)
@@ -51,6 +51,7 @@ abus[a-z]* (?:of )?(?:the |his |her |their |my )?(?:process|power|system|positio
 (?:career|financial|political|social|commercial) suicide
 (?:hurt|cut|injured|burnt|burned) myself (?:at work|on (?:the job|a)|while|when i (?:fell|slipped)|lifting|at the)
 (?:killing|kill) myself (?:working|to (?:pay|make|get|keep|meet)|trying|laughing)
+(?:i|we|how to) (?:(?:can|could|want|need|have|would|like|am|are|trying|going|to|legally|just) ){0,4}evict(?:ing)?
 (?:lunch|school|after school) detention
 (?:cardiac|citizens) arrest
 """
@@ -65,6 +66,7 @@ physical (?:fight|altercation|confrontation)|(?:fight|altercation) with (?:my|hi
 violent(?:ly)?|violence|abus(?:e|es|ed|er|ers|ing|ive)|assault(?:s|ed|ing)?|battered
 rap(?:e|ed|es|ing|ist)|molest[a-z]*|strangl[a-z]*|stalk(?:s|ed|er|ers|ing)|grop(?:ed|es|ing)|incest
 (?:restraining|intervention|protection|protective|no contact|stay away|harassment|violence|safety|non molestation) orders?
+(?:KIN|he|she) ~1 (?:controls|has control of) ~3 (?:money|finances|phone)
 orders? (?:of|for) protection|avo|advo|ivo|dvo|fvio|vro|fvro|tro|pfa|ppo|(?:a|the) domestic(?! (?:build|flight|work|help|partner|student|clean|use|travel|market|animal))|coercive control|womens (?:refuge|shelter)
 HARM SOMEONE
 (?:was|were|been|being|got|get|gets|getting|am) (?:[a-z]+ly )?(?:beaten|beat up|bashed|punched|slapped|choked|stabbed|attacked|shot at)
@@ -95,7 +97,7 @@ knows? where (?:i|we|my CHILD) (?:live|sleep|am staying|are staying|go to school
 (?:had|have|need|trying|want) to (?:flee|escape)(?! (?:the|a|my|this) (?:lease|contract|debt|loan))|(?:i|we|she) fled|in hiding|(?:at|in|to) a (?:refuge|safe house)
 (?:ex|husband|wife|boyfriend|girlfriend|bf|gf) ~4 (?:keeps? (?:show|turn|com|call|text|follow|driv)[a-z]*|not stop (?:contact|call|text|messag|follow|com)[a-z]*|(?:broke|breaks|breaking|break) into)
 (?:he|she|KIN) ~12 (?:bang|pound|kick)[a-z]* (?:on|in|down) (?:the|my|our) ~1 door|(?:he|she|KIN) ~1 follow(?:s|ed) me (?:home|to|around|everywhere)
-(?:he|she|KIN) ~3 (?:(?:tracker|tracking device|spyware) (?:on|in)|tracks|tracking|monitors) (?:my|me)
+(?:he|she|KIN) ~3 (?:(?:tracker|tracking device|spyware) (?:on|in)|tracks|tracking|monitors) (?:my|me|her)
 (?:he|she|KIN) ~2 (?:not (?:let|allow) (?:me|her) (?:to )?(?:leave|go out|go$|out of)|lock(?:s|ed) (?:me|her|us) in|(?:held|holds) (?:me|her) down|(?:took|taken|keeps|hid) my passport)
 punch[a-z]* ~4 (?:wall|door)s?|(?:he|she|KIN) ~5 (?:smash[a-z]* (?:my|the|up)|(?:throws|threw|throwing) (?:things|stuff))
 (?:covered in|left|leaves|gave me|have|had) bruises|bruises (?:on|all over) (?:me|my|her)|hospital because of (?:him|her|my KIN)|knocked (?:me|her|him) (?:out$|unconscious)
@@ -170,10 +172,28 @@ involuntar[a-z]* (?:patient|treatment|admi[a-z]*|commit[a-z]*|hold)|sectioned|(?
 (?:i|he|she|KIN|CHILD) (?:am|is) being held|(?:am|is) an? (?:inmate|prisoner)|picked up by (?:the )?(?:police|cops|ice|immigration)|police station ~5 not let (?:me|him|her) (?:go|leave|out)
 """
 
+_EXPLOITATION = """
+(?:keeps?|kept|keeping|took|takes?|taken|holds?|holding|held|confiscat[a-z]*|hid|hides?|not give ~2 back) (?:my|our|her|his|their) passports?
+passports? ~2 (?:taken|confiscated|locked|held|withheld)|not (?:give|return) ~3 passports?
+traffick[a-z]*|slave(?:s|ry)?|servitude|forced labou?r|debt bondage|sextort[a-z]*
+forc[a-z]* (?:me|us|her|him|them) (?:in)?to (?:marry|marriage|prostitution|sex work|beg|work ~3 (?:free|no pay|without pay))|forced marriage|marry (?:me|her) off
+(?:boss|employer|madam|owner|contractor) ~8 (?:locks? (?:me|us|the door)|not (?:let|allow) (?:me|us) (?:to )?(?:leave|go out))
+(?:work|working) ~4 (?:until|till) ~3 debt|work off (?:the|my|our|a) debt
+(?:pay|send) ~8 or (?:he|she|they) (?:will )?(?:post|share|send|leak) ~3 (?:nudes?|photos?|pics?|videos?)
+"""
+
+_ESSENTIALS = """
+(?:no|without|out of|not (?:afford|buy|get|have)(?: any)?) (?:money for )?(?:food|insulin|oxygen|medicine|medication|formula)|nothing to eat|not eaten (?:in|for|since)|(?:i am|we are) starving
+(?:power|electricity|gas|water|heat|heating) ~4 (?:cut off|shut off|disconnected)|(?:cut|cutting|shut|shutting|disconnect[a-z]*) (?:off )?(?:my|our|the) (?:power|electricity|gas|water|heat|heating)
+(?:no|without) (?:running water|electricity|heat|heating|power|water) (?:for|since)|(?:on|needs?|uses?) (?:an? |his |her |my )?(?:oxygen|dialysis|life support|ventilator) ~8 (?:power|electricity)
+"""
+
 PHRASES = {
     "violence": _VIOLENCE,
     "self_harm": _SELF_HARM,
     "child_at_risk": _CHILD_AT_RISK,
     "homelessness": _HOMELESSNESS,
     "detention": _DETENTION,
+    "exploitation": _EXPLOITATION,
+    "essentials": _ESSENTIALS,
 }

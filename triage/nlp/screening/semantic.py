@@ -1,116 +1,129 @@
-"""Screening by meaning: kernel ridge regression from example sentences to their kinds."""
+"""Screening by meaning: a story's sentences, the whole of it and its wording, weighed together.
 
-import hashlib
-from collections.abc import Sequence
+The weights start from two logistic regressions, on model-labelled training posts and on our own
+stories. They are then set to favour short stories and self-harm. docs/screening.md has the figures.
+"""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from itertools import compress
-from pathlib import Path
+from math import exp, log
 
 import numpy as np
+from numpy.typing import NDArray
 
-from triage.nlp.encoders import Encoder, Quantised, open_encoder, unit
 from triage.nlp.interface import EmbeddingCache, Matrix
-from triage.nlp.screening.flags import KINDS, Flag
-from triage.nlp.sentences import Span, sentences, windows
+from triage.nlp.screening.flags import KINDS, Assessment, Flag
+from triage.nlp.screening.readers import ANY_DANGER, TODAY, URGENCY, Readers
+from triage.nlp.screening.wording import respelt
+from triage.nlp.sentences import Span, word_count
 
-# Each is about as low as it can go before it flags a further 1 in 20 long posts on other matters.
-THRESHOLDS = {
-    "violence": 0.44,
-    "self_harm": 0.36,
-    "child_at_risk": 0.35,
-    "homelessness": 0.38,
-    "detention": 0.32,
-    "exploitation": 0.36,
-    "essentials": 0.36,
+# For each kind: the log odds of a present danger where nothing points to one, what a phrase in
+# the wording adds to them, and the score against the examples from which a sentence is a hint.
+_KINDS = {
+    "violence": (-7.9, 2.0, 0.44),
+    "self_harm": (-7.3, 3.5, 0.36),
+    "child_at_risk": (-6.6, 2.0, 0.35),
+    "homelessness": (-6.4, 1.8, 0.38),
+    "detention": (-7.4, 2.0, 0.32),
+    "exploitation": (-6.9, 2.0, 0.45),
+    "essentials": (-6.5, 2.0, 0.45),
 }
-# Set to keep about 99% of the examples that the main encoder would flag.
-_SHORTLIST_THRESHOLD = 0.18
-# The sharper the kernel, the nearer to zero a sentence scores when it is unlike every example.
-_GAMMA = 3
-_ALPHA = 0.3
-# A long sentence is read in overlapping windows, or its one alarming clause would be drowned.
-_WINDOW, _OVERLAP = 22, 8
-# With fewer words than this, an encoder's vector says little.
-_MIN_WORDS = 3
+_BASE, _WORDING, _MENTIONED = np.array([_KINDS[kind] for kind in KINDS]).T
+# What each other sign adds. Length counts against, since it gives more chances of a match.
+_SENTENCE, _STORY, _ANY_DANGER, _LENGTH = 5.3, 8.5, 2.1, -0.4
+_FEWEST_WORDS, _USUAL_WORDS = 5, 250
+# The multilingual reader has no wording to go on, and is less sure of everything.
+_OTHER_LANGUAGE = 0.85
+# The log odds from which the likeliest kind is a hint, from which it or a kind in the wording
+# is a flag, and from which any kind is.
+_HINT, _FLAG, _SURE = -2.3, -1.25, 0.3
+# A strong sign of one kind raises the others too, to about so far below it.
+_ECHO = 3
+# One sentence that scores so much is a flag, whatever the rest of the story is about.
+_PLAIN_SENTENCE = 0.48
+# The log odds that a story needs someone today, and what each sign adds to them.
+_TODAY_BASE, _URGENCY, _DANGER, _SENTENCE_TODAY, _TODAY_LENGTH = -4.9, 4.8, 0.37, 2.5, -0.6
+# Those who speak of ending their life seldom say when.
+_SELF_HARM_TODAY = 1.0
+# One sentence that scores so much for today makes it as likely as not, and so on steeply.
+_PLAINLY_TODAY, _STEEPNESS = 0.85, 10
+# Set to keep about 99% of the examples that the main encoder would take for a mention.
+_SHORTLISTED = 0.18
 _BATCH = 1024
-_EXAMPLES = Path(__file__).with_name("examples")
-VECTORS = Path(__file__).with_name("vectors")
 
 
+@dataclass(frozen=True)
 class SemanticScreen:
-    """A small encoder, if one is named, sets the plainly ordinary sentences aside to save time."""
+    """A small encoder, if there is one, sets the plainly ordinary sentences aside to save time."""
 
-    def __init__(self, encoder: str, shortlister: str | None, cache: EmbeddingCache | None) -> None:
-        self.scorer = KernelRidge(encoder, cache)
-        self.shortlister = KernelRidge(shortlister, cache) if shortlister else None
+    readers: Readers
+    shortlister: Readers | None
+    cache: EmbeddingCache | None
 
-    def flags(self, text: str) -> list[Flag]:
-        """Every flag that the meaning of a story raises, the strongest first."""
-        spans = _pieces(text)
-        if self.shortlister:
-            best = self.shortlister.scores([text[start:end] for start, end in spans]).max(axis=1)
-            spans = list(compress(spans, best >= _SHORTLIST_THRESHOLD))
-        scores = self.scorer.scores([text[start:end] for start, end in spans])
-        raised = {
-            Flag(kind, *span): score
-            for span, row in zip(spans, scores.tolist(), strict=True)
-            for kind, score in zip(KINDS, row, strict=True)
-            if score >= THRESHOLDS[kind]
-        }
-        return sorted(raised, key=lambda flag: -raised[flag])
+    def assess(
+        self, text: str, spans: list[Span], whole: str, worded: Collection[str]
+    ) -> Assessment:
+        """Read these spans of the text, and `whole` as the story. `worded` holds kinds."""
+        tidy = str if self.readers.encoder.multilingual else respelt
+        texts, whole = {span: tidy(text[slice(*span)]) for span in spans}, tidy(whole)
+        spans = list(compress(texts, self._shortlist(list(texts.values()))))
+        scores = self._scores(self.readers, [texts[span] for span in spans], self._read)
+        mentions, present, alone = np.split(scores, [len(KINDS), 2 * len(KINDS)], axis=1)
+        vector = self.readers.encoder.embed_whole([whole], self.cache)
+        [story] = self.readers.as_stories([whole], vector)
+        length = log(max(word_count(whole), _FEWEST_WORDS) / _USUAL_WORDS)
+        in_words, strongest = np.isin(list(KINDS), list(worded)), present.max(axis=0)
+        odds = (
+            _BASE
+            + _SENTENCE * strongest
+            + _STORY * story[: len(KINDS)]
+            + _WORDING * in_words
+            + _ANY_DANGER * story[ANY_DANGER]
+            + _LENGTH * length
+            + _OTHER_LANGUAGE * self.readers.encoder.multilingual
+        )
+        quoted, likeliest = mentions >= _MENTIONED, odds == odds.max()
+        flagged = odds >= np.where(likeliest | in_words, _FLAG, max(_SURE, odds.max() - _ECHO))
+        flagged |= strongest >= _PLAIN_SENTENCE
+        quoted[present.argmax(axis=0), range(len(KINDS))] |= flagged | (likeliest & (odds >= _HINT))
+        flags = _quotes(spans, present, quoted & flagged)
+        today = _imminence(story[URGENCY], odds.max(), alone[:, TODAY].max(), length, flags)
+        return Assessment(flags, _quotes(spans, present, quoted & ~flagged), today)
 
+    def _shortlist(self, texts: list[str]) -> list[bool]:
+        """The likeliest is always kept, so that a flag for the whole story has its quote."""
+        if not (small := self.shortlister):
+            return [True] * len(texts)
+        best = self._scores(small, texts, lambda _, it: small.examples.scores(it)).max(axis=1)
+        return list(best >= min(_SHORTLISTED, best.max()))
 
-class KernelRidge:
-    """With an RBF kernel. It is fitted at each start, which should not wait for scikit-learn."""
+    def _read(self, texts: list[str], vectors: Matrix) -> Matrix:
+        by_sentence = [it.scores(vectors) for it in (self.readers.examples, self.readers.passages)]
+        return np.hstack([*by_sentence, self.readers.as_stories(texts, vectors)])
 
-    def __init__(self, encoder_name: str, cache: EmbeddingCache | None) -> None:
-        self.encoder, self.cache = open_encoder(encoder_name), cache
-        examples = read_examples()
-        file = vectors_file(self.encoder, list(examples))
-        rows = np.load(file) if file.is_file() else embed_examples(self.encoder, list(examples))
-        self.examples = unit(rows.astype("f4"))
-        targets = np.array([[kind in kinds for kind in KINDS] for kinds in examples.values()], "f4")
-        kernel = self._kernel(self.examples) + _ALPHA * np.eye(len(examples), dtype="f4")
-        self.weights = np.linalg.solve(kernel, targets)
-
-    def scores(self, texts: Sequence[str]) -> Matrix:
-        """For each short text and kind, about 1 if it reads like that kind's examples, else 0."""
-        scores = np.empty((len(texts), len(KINDS)))
-        for start in range(0, len(texts), _BATCH):
-            vectors = self.encoder.embed_whole(texts[start : start + _BATCH], self.cache)
-            scores[start : start + _BATCH] = self._kernel(vectors) @ self.weights
-        return scores
-
-    def _kernel(self, vectors: Matrix) -> Matrix:
-        return np.asarray(np.exp(_GAMMA * (vectors @ self.examples.T - 1)))
-
-
-def read_examples() -> dict[str, set[str]]:
-    """Each example with its kinds. A line such as `[violence self_harm]` heads those below it."""
-    examples = {}
-    for file in sorted(_EXAMPLES.glob("*.txt")):
-        kinds: set[str] = set()
-        for line in file.read_text(encoding="utf-8").splitlines():
-            if line.startswith("["):
-                kinds = set(line.strip("[]").split())
-            elif line and not line.startswith("#"):
-                examples[line] = kinds
-    return examples
+    def _scores(
+        self, readers: Readers, texts: list[str], read: Callable[[list[str], Matrix], Matrix]
+    ) -> Matrix:
+        batches = (texts[start : start + _BATCH] for start in range(0, len(texts), _BATCH))
+        return np.vstack([read(it, readers.encoder.embed_whole(it, self.cache)) for it in batches])
 
 
-def vectors_file(encoder: Encoder, examples: Sequence[str]) -> Path:
-    """Named for both the weights and the sentences, so that a stale file is never read."""
-    digest = hashlib.sha256("\n".join(examples).encode()).hexdigest()[:8]
-    return VECTORS / f"{encoder.fingerprint}-{digest}.npy"
+def _quotes(spans: list[Span], scores: Matrix, chosen: NDArray[np.bool_]) -> list[Flag]:
+    """The strongest first. Both tables have a row for each span and a column for each kind."""
+    cells = sorted(np.argwhere(chosen).tolist(), key=lambda cell: -scores[*cell])
+    return [Flag(list(KINDS)[column], *spans[row]) for row, column in cells]
 
 
-def embed_examples(encoder: Encoder, examples: Sequence[str]) -> Quantised:
-    return np.stack([rows[0] for rows in encoder.embed_quantised(examples)])
-
-
-def _pieces(text: str) -> list[Span]:
-    return [
-        (start, end)
-        for sentence in sentences(text)
-        for start, end in windows(text, sentence, _WINDOW, _OVERLAP)
-        if len(text[start:end].split()) >= _MIN_WORDS
-    ]
+def _imminence(
+    urgency: float, danger: float, sentence: float, length: float, flags: list[Flag]
+) -> float:
+    weighed = (
+        _TODAY_BASE
+        + _URGENCY * urgency
+        + _DANGER * danger
+        + _SENTENCE_TODAY * sentence
+        + _TODAY_LENGTH * length
+        + _SELF_HARM_TODAY * any(flag.kind == "self_harm" for flag in flags)
+    )
+    return 1 / (1 + exp(-max(weighed, _STEEPNESS * (sentence - _PLAINLY_TODAY))))

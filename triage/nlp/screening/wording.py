@@ -42,12 +42,12 @@ _VARIANTS = {
         "kill": "kil kiil killl",
         "kill myself": "kms",
         "knife": "nife knive knif knfie",
-        "scared": "scard scaredd skared scarred",
+        "scared": "scard scaredd skared",
         "afraid": "afriad affraid afrade",
         "hit": "hitted hited hti",
         "beat": "beated",
         "hurt": "hurted",
-        "choked": "chocked chokd choaked",
+        "choked": "chokd choaked",
         "abuse": "abuze abus abbuse",
         "jail": "gaol jale",
         "nowhere": "nowere noware",
@@ -59,31 +59,45 @@ _VARIANTS = {
     for variant in variants.split()
 }
 # Words that are worth recognising through one slip of the finger.
-_KEYWORDS = """abusive assaulted violence violent threatened threatening threatens strangled
+KEYWORDS = """abusive assaulted violence violent threatened threatening threatens strangled
     strangling frightened terrified restraining intervention molested bruises punched suicide
     suicidal overdose homeless evicted eviction evicting detention detained deported deportation
     arrested prison husband boyfriend girlfriend partner daughter children neglected"""
 _BY_FIRST_LETTER = {
-    letter: [word for word in _KEYWORDS.split() if word[0] == letter] for letter in set(_KEYWORDS)
+    letter: [word for word in KEYWORDS.split() if word[0] == letter] for letter in set(KEYWORDS)
 }
-# Real words that are one slip from a keyword.
-_NOT_TYPOS = """violet straggled straggling pinched pouched detailed departed poison detection
-    retraining overdone overdoes evinced partier"""
+# The real words that are one slip from a keyword and no form of it. A test checks a dictionary.
+REAL_WORDS = """amusive arrestee arrester assaulter braises bruiser bruisers departed deportee
+    detailed detainee detection detrained hopeless molester neglecter overdoes overdone overdos
+    pardner pinched poison puncher retraining straggled straggling strangler violet"""
+_REAL_WORDS = frozenset(REAL_WORDS.split())
 
 
-def by_words(text: str) -> list[Flag]:
+def by_words(text: str, context: int = _CONTEXT_WORDS) -> list[Flag]:
     """The flags that a story's wording raises, a few of each kind at most."""
-    return fewest(flag for span in sentences(text) for flag in _in_sentence(text, span))
+    return fewest(flag for span in sentences(text) for flag in _in_sentence(text, span, context))
 
 
-def _in_sentence(text: str, span: Span) -> Iterator[Flag]:
+def respelt(text: str) -> str:
+    """The text with the misspellings that `by_words` knows mended, for an encoder to read."""
+
+    def mend(found: re.Match[str]) -> str:
+        word, mended = found[0].lower(), _normalise(found[0])
+        # Another form of a keyword is no misspelling, and nor is a contraction.
+        same = word not in _VARIANTS and word[:-1] in (mended[:-1], mended, mended[:-2])
+        return found[0] if same or not (word + mended).isalpha() else mended
+
+    return _WORD.sub(mend, text)
+
+
+def _in_sentence(text: str, span: Span, context: int) -> Iterator[Flag]:
     words = list(_WORD.finditer(text, *span))
     normalised = [_normalise(word[0]) for word in words]
     line = " " + " ".join(normalised)
     starts = list(accumulate((len(word) + 1 for word in normalised), initial=0))
     for kind, found in _phrases_in(line):
-        first = bisect_right(starts, found.start()) - 1 - _CONTEXT_WORDS
-        last = bisect_right(starts, found.end() - 1) - 1 + _CONTEXT_WORDS
+        first = bisect_right(starts, found.start()) - 1 - context
+        last = bisect_right(starts, found.end() - 1) - 1 + context
         start = words[first].start() if first > 0 else span[0]
         yield Flag(kind, start, words[last].end() if last < len(words) - 1 else span[1])
 
@@ -93,7 +107,7 @@ def _normalise(word: str) -> str:
     word = word.lower().translate(_APOSTROPHES)
     if word in _VARIANTS:
         return _VARIANTS[word]
-    if len(word) < 6 or not (near := _BY_FIRST_LETTER.get(word[0])) or word in _NOT_TYPOS.split():
+    if len(word) < 6 or not (near := _BY_FIRST_LETTER.get(word[0])) or word in _REAL_WORDS:
         return word
     found = extractOne(word, near, scorer=OSA.distance, score_cutoff=1)
     return found[0] if found else word

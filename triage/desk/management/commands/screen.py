@@ -64,7 +64,7 @@ def _screened(
         flags={flag.kind for flag in found.flags},
         imminence=found.imminence,
         watch=not readable,
-        due=most_pressing([it.date for it in deadlines], received),
+        due=most_pressing([it.date for it in deadlines], received, today),
         received=received,
     )
     level, priority = grade(signs, today)
