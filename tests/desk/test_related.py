@@ -88,6 +88,20 @@ def test_similar_requests_and_near_duplicates_come_from_a_worker(page_of, run_st
     assert not Backlog("similar").steps().exists()
 
 
+def test_similar_requests_are_found_across_languages_but_never_for_unreadable_ones(
+    page_of, run_stages
+):
+    reviewed("My landlord will not give back my rental bond after I moved out.", reference="bond")
+    reviewed("My boss has not paid my overtime for months.", WORK)
+    request = make_request("我已经搬出公寓了，可是房东不肯退还我的租房押金。")
+    somali = "Mulkiilaha guriga ayaa ii diiday inuu lacagtayda ii soo celiyo, fadlan i caawi"
+    reviewed(f"{somali} maanta.")
+    unreadable = make_request(f"{somali}.")
+    run_stages("meaning", "similar")
+    assert [it.other.reference for it in page_of(request).context["file"].similar] == ["bond"]
+    assert page_of(unreadable).context["file"].similar == []
+
+
 def test_evidence_is_found_and_compared_with_what_lawyers_marked(page_of, api, run_stages):
     passage = "My landlord Ann Lee is evicting me from my rented flat and keeps my bond."
     request = make_request(f"Good morning to you all. {passage} Thank you for reading this far.")

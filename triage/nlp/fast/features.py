@@ -5,7 +5,7 @@ would add a second to the start of `classify`.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import compress
 from zlib import crc32
@@ -116,12 +116,13 @@ def build_features(
     return Features(embeddings, vocabulary.transform(counts), topics.transform(embeddings), parts)
 
 
-def count_words(texts: Sequence[str]) -> csr_array:
+def words_in(text: str) -> list[str]:
+    return _WORD.findall(text.casefold())
+
+
+def count_words(texts: Sequence[str], terms: Callable[[str], list[str]] = words_in) -> csr_array:
     """A row of counts per text. Words are hashed into buckets, so that a model holds none."""
-    rows = [
-        np.fromiter(map(crc32, map(str.encode, _WORD.findall(text.casefold()))), np.uint32)
-        for text in texts
-    ]
+    rows = [np.fromiter(map(crc32, map(str.encode, terms(text))), np.uint32) for text in texts]
     buckets = np.concatenate([np.empty(0, np.uint32), *rows]) % _BUCKETS
     starts = np.cumsum([0, *map(len, rows)])
     counts = csr_array(

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import IO
 
@@ -12,7 +13,7 @@ from scipy.sparse import csr_array
 
 from triage.core.files import atomic_write
 from triage.nlp.encoders import Encoder, Quantised, open_encoder, unit
-from triage.nlp.fast.features import Vocabulary, count_words
+from triage.nlp.fast.features import Vocabulary, count_words, words_in
 from triage.nlp.interface import EmbeddingCache, Matrix
 from triage.nlp.screening import lessons
 from triage.nlp.screening.flags import KINDS
@@ -67,7 +68,7 @@ class Readers:
     word_weights: Matrix
 
     def as_stories(self, texts: Sequence[str], vectors: Matrix) -> Matrix:
-        words = self.vocabulary.transform(count_words(texts))
+        words = self.vocabulary.transform(count_words(texts, _words_and_pairs))
         return np.asarray(self.stories.scores(vectors) + words @ self.word_weights)
 
     def save(self, file: IO[bytes]) -> None:
@@ -90,7 +91,7 @@ class Readers:
             [*(kind in it.dangers for kind in KINDS), bool(it.dangers), it.urgency == 2]
             for it in stories
         ]
-        counts = count_words([""] * len(texts) if encoder.multilingual else texts)
+        counts = count_words([""] * len(texts) if encoder.multilingual else texts, _words_and_pairs)
         vocabulary = Vocabulary.fit(counts)
         words = vocabulary.transform(counts)
         whole = KernelRidge.fit(
@@ -144,6 +145,11 @@ def bridge(source_name: str, target_name: str) -> Matrix:
     source, target = (open_readers(name).stories.vectors for name in (source_name, target_name))
     penalty = _BRIDGE_PENALTY * np.eye(source.shape[1], dtype="f4")
     return np.asarray(np.linalg.solve(source.T @ source + penalty, source.T @ target))
+
+
+def _words_and_pairs(text: str) -> list[str]:
+    words = words_in(text)
+    return [*words, *map(" ".join, pairwise(words))]
 
 
 def _kernel(vectors: Matrix, others: Matrix) -> Matrix:

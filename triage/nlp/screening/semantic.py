@@ -34,10 +34,10 @@ _BASE, _WORDING, _MENTIONED = np.array([_KINDS[kind] for kind in KINDS]).T
 _SENTENCE, _STORY, _ANY_DANGER, _LENGTH = 5.3, 8.5, 2.1, -0.4
 _FEWEST_WORDS, _USUAL_WORDS = 5, 250
 # The multilingual reader has no wording to go on, and is less sure of everything.
-_OTHER_LANGUAGE = 0.85
+_OTHER_LANGUAGE = 0.6
 # The log odds from which the likeliest kind is a hint, from which it or a kind in the wording
 # is a flag, and from which any kind is.
-_HINT, _FLAG, _SURE = -2.3, -1.25, 0.3
+_HINT, _FLAG, _SURE = -2.4, -1.5, 0.3
 # A strong sign of one kind raises the others too, to about so far below it.
 _ECHO = 3
 # One sentence that scores so much is a flag, whatever the rest of the story is about.
