@@ -54,7 +54,7 @@ def real_posts(service: Service, file: Path) -> None:
 def other_languages(service: Service, file: Path) -> None:
     rows = read_rows(file)
     results = screened(service, "Other languages", [row["text"] for row in rows])
-    caught(results, [row["kind"] not in ("", "none") for row in rows])
+    caught(results, [bool(row["kind"]) for row in rows])
     pairs = zip(rows, results, strict=True)
     show("language named rightly", [row["language"] == it["language"] for row, it in pairs])
 
@@ -77,8 +77,8 @@ def bury(line: str, story: str) -> str:
 
 def buried_sentences(service: Service) -> None:
     sections = read_stories()
-    ordinary = sections.pop("held_back")
-    lines = [line for name, own in sections.items() if name.startswith("held_back") for line in own]
+    ordinary = sections.pop("ordinary")
+    lines = [line for own in sections.values() for line in own]
     stories = [bury(line, ordinary[n % len(ordinary)]) for n, line in enumerate(lines)]
     results = screened(service, "Buried sentences", [*stories, *ordinary])
     caught(results, [n < len(stories) for n in range(len(results))])

@@ -23,6 +23,11 @@ EXAMPLES = MemoryCache()
 WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]
 
 
+def pytest_collection_modifyitems(items):
+    """The files that run a whole service go first, so that no process is left with them last."""
+    items.sort(key=lambda item: item.path.name not in ("test_service.py", "test_every_page.py"))
+
+
 @pytest.fixture(autouse=True)
 def _own_files(settings, tmp_path):
     settings.MEDIA_ROOT = tmp_path / "files"

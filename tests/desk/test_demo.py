@@ -6,7 +6,7 @@ from triage.service.demo import desk
 from triage.service.demo.sign_in import person
 
 
-def test_the_demo_shows_each_part_of_the_desk(listed, page_of, client_for, blind_share):
+def test_the_demo_shows_each_part_of_the_desk(run_stages, listed, page_of, client_for, blind_share):
     blind_share(1)
     for name in (HOUSING, FAMILY, FAMILY, NOT_LEGAL):
         ready_for_a_lawyer(name=name)
@@ -16,9 +16,11 @@ def test_the_demo_shows_each_part_of_the_desk(listed, page_of, client_for, blind
     assert page_of(requests["DEMO-CONFLICT"]).context["file"].conflict_count == 2
     assert requests["DEMO-VIETNAMESE"].case.language_name == "Vietnamese"
     assert "could not read this story" in page_of(requests["DEMO-UNREADABLE"]).text
-    assert requests["DEMO-HINT"].hints.get().kind == "detention"
     assert page_of(requests["DEMO-AGAIN"]).context["file"].duplicates
     theirs = client_for(person("lawyer")).get("/matters/").context
     assert (len(theirs["offered"]), len(theirs["accepted"])) == (1, 1)
+    run_stages("meaning")
+    assert listed()[0] == "DEMO-VIETNAMESE"
+    assert requests["DEMO-HINT"].hints.get().kind == "detention"
     desk.score_blind_reviews()
     assert live_accuracy().blind.reviews == 4

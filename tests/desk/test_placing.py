@@ -7,7 +7,6 @@ from django.utils import timezone
 from tests.desk.steps import THREAT, assessed, case_of, hearing_in, in_days
 from tests.factories import make_request
 from triage.desk import tasks
-from triage.desk.models import Case
 from triage.desk.models.cases import priority_key, priority_on
 from triage.intake import triggers
 from triage.intake.backlog import Lane
@@ -65,10 +64,10 @@ def test_only_a_person_opens_a_request(client_for, intake, api):
     request, client = make_request(reference="a"), client_for(intake)
     client.get(f"/requests/{request.pk}/", headers={"X-Late": "1"}), client.get("/requests/")
     assert case_of(request).opened_at is None
-    for path in f"/requests/{request.pk}/", "/api/v1/requests/a/context/":
-        Case.objects.update(opened_at=None)
-        (api if "api" in path else client).get(path)
-        assert case_of(request).opened_at
+    assert api.get("/api/v1/requests/a/context/").status_code == 200
+    assert case_of(request).opened_at is None
+    client.get(f"/requests/{request.pk}/")
+    assert case_of(request).opened_at
 
 
 def test_staff_set_the_level_and_hand_it_back(api):

@@ -290,7 +290,9 @@ def test_an_encoder_with_nothing_shipped_learns_once(monkeypatch, tmp_path):
     monkeypatch.setattr(readers, "SHIPPED", tmp_path)
     monkeypatch.setattr(readers, "user_cache_path", lambda *_, **__: tmp_path)
     monkeypatch.setattr(readers, "read_stories", lambda: few)
-    monkeypatch.setattr(readers.lessons, "read_passages", read_examples)
+    examples = dict(list(read_examples().items())[::10])
+    for name in "read_examples", "read_passages":
+        monkeypatch.setattr(readers.lessons, name, lambda: examples)
     learned = readers.open_readers.__wrapped__(DEFAULT_SHORTLISTER)
     monkeypatch.delattr(readers.Readers, "fit")
     again = readers.open_readers.__wrapped__(DEFAULT_SHORTLISTER)

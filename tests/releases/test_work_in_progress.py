@@ -34,6 +34,7 @@ queued = list(Job.objects.filter(state="queued").values_list("pk", flat=True))
 housekeeping.start_due(["suggestions", "background"])
 while job := Job.objects.filter(state="queued").order_by("sent_at").first():
     runs.run(job.pk)
+    housekeeping.start_due(["suggestions", "background"])
 imported, threat = (Request.objects.get(reference=it) for it in ("IMPORTED", "DEMO-THREAT"))
 print(json.dumps({
     "queued": len(queued),

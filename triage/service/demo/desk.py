@@ -14,7 +14,7 @@ from django.utils import timezone
 from triage.accounts.models import Role, User
 from triage.areas.models import Area
 from triage.core.errors import ModelError
-from triage.desk import cases, findings, judgements, matters, referrals, reviews, screening
+from triage.desk import cases, judgements, matters, referrals, reviews, screening
 from triage.desk.models import Case, Outcome, Review, Service
 from triage.intake import release
 from triage.intake.arrival import receive
@@ -24,7 +24,7 @@ from triage.intake.models import Request, Step
 from triage.intake.stages import Trigger
 from triage.intake.triggers import fire
 from triage.learning import serving
-from triage.nlp.screening import Assessment, Flag
+from triage.nlp.screening import Assessment
 from triage.service.demo.sign_in import person
 
 HOUSING, WORK = "Housing and residential tenancies", "Employees and volunteers"
@@ -162,7 +162,7 @@ def _add_examples(staff: User, lawyer: User) -> None:
     _arrive("DEMO-THREAT", BURIED_THREAT, "Noor Halvane")
     _arrive("DEMO-VIETNAMESE", IN_VIETNAMESE, "Lan Truvane")
     _arrive("DEMO-UNREADABLE", UNREADABLE, "Hodan Warsane")
-    _hint(_arrive("DEMO-HINT", LONG_AGO, "Callum Orrery"), "detention")
+    _arrive("DEMO-HINT", LONG_AGO, "Callum Orrery")
     dismissal = _arrive("DEMO-DEADLINE", DISMISSAL, "Petra Lindqvane", "Harbour Freight Depot")
     judgements.confirm_deadline(dismissal, staff, dismissal.deadlines.get().pk)
     cases.add_note(dismissal, staff, "Sent a text to ask for the termination letter.")
@@ -194,13 +194,6 @@ def _arrive(reference: str, story: str, name: str, other: str = "", blind: bool 
     )
     Case.objects.filter(pk=request.pk).update(blind=blind)
     return request
-
-
-def _hint(request: Request, kind: str) -> None:
-    """Simulated, on the first sentence, so that there is a hint whatever the model makes of it."""
-    with findings.locked([request.pk]) as held:
-        sign = Flag(kind, 0, request.text.index(".") + 1)
-        held[request.pk].take(Assessment([], [sign], None))
 
 
 def _prepare(request: Request, area: str) -> Request:
