@@ -54,6 +54,13 @@ def _shared_example_embeddings(monkeypatch):
 
 
 @pytest.fixture
+def transactional_db(transactional_db):
+    """The flush that follows such a test leaves the cache's table, since it is no model's."""
+    yield
+    caches["default"].clear()
+
+
+@pytest.fixture
 def admin(db):
     return make_user("admin")
 

@@ -114,6 +114,8 @@ def test_the_demo_runs_from_a_wheel_and_keeps_to_its_own_data(cli, tmp_path, new
     environment = cli.environment | {
         "PYTHONPATH": str(tmp_path / "site"),
         "DATABASE_URL": f"sqlite:///{tmp_path}/real.sqlite3",
+        # De-identifying the demo's requests would hold up its reports, and nothing here shows it.
+        **{f"LEGAL_TRIAGE_{it}": str(tmp_path) for it in ("NER_MODEL", "CASELESS_NER_MODEL")},
     }
     (tmp_path / "site/triage/static/proof.txt").write_text("From the wheel")
     with Served(tmp_path, environment, "--demo") as served:
