@@ -56,7 +56,7 @@ def test_an_admin_may_step_down_when_there_is_another(client_for, admin):
     assert not User.objects.get(pk=admin.pk).is_admin
 
 
-@pytest.mark.django_db(transaction=True)
+@pytest.mark.usefixtures("transactional_db")
 def test_two_admins_cannot_remove_each_other_at_once():
     admins, start, refusals = [make_user("admin"), make_user("admin")], threading.Barrier(2), []
 

@@ -74,7 +74,7 @@ def test_only_an_admin_who_has_one_can_require_it(client_for, admin):
     assert list(details) == ["Second factor made required", "Second factor made optional"]
 
 
-@pytest.mark.django_db(transaction=True)  # django-allauth sends its signal on commit.
+@pytest.mark.usefixtures("transactional_db")  # django-allauth sends its signal on commit.
 def test_when_required_nothing_opens_until_it_is_set_up(client_for, api_for, admin):
     here, elsewhere, api = client_for(admin), client_for(admin), api_for(admin)
     require_second_factor()

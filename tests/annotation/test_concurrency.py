@@ -11,7 +11,7 @@ from tests.factories import HOUSING, make_released
 from triage.intake.importing import import_requests
 from triage.intake.models import Labels, Request
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = pytest.mark.usefixtures("transactional_db")
 
 
 def test_exactly_one_of_sixteen_gets_the_last_place():

@@ -151,7 +151,7 @@ def test_finishing_closes_the_request_and_frees_a_place(answer, matter):
     assert case_of(matter.request).outcome == "finished" and not Matter.objects.live().exists()
 
 
-@pytest.mark.django_db(transaction=True)
+@pytest.mark.usefixtures("transactional_db")
 @pytest.mark.parametrize("shared", ["request", "lawyer"])
 def test_of_offers_made_at_once_one_succeeds(shared):
     staff = make_user("intake")

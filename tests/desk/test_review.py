@@ -56,7 +56,7 @@ def test_correcting_a_mistake_does_not_hide_a_colleagues_review(client_for, inta
     assert mine(WORK, after=mine().context["after"]).status_code == 409
 
 
-@pytest.mark.django_db(transaction=True)
+@pytest.mark.usefixtures("transactional_db")
 def test_of_eight_reviewers_at_once_one_succeeds():
     request, housing = make_request(), area(HOUSING)
 
