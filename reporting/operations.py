@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from reporting import blind_reviews
 from triage.areas.models import Area
-from triage.desk.models import Case, Flag, Outcome, Review, Service
+from triage.desk.models import Case, Flag, Outcome, Referral, Review
 from triage.desk.models.cases import standing
 from triage.desk.models.screening import Tally
 from triage.intake.models import Request
@@ -103,7 +103,6 @@ class _Journey(NamedTuple):
     settled_at: datetime | None
     state: str
     outcome: str
-    service: int | None
 
     @property
     def end(self) -> str:
@@ -182,15 +181,16 @@ class _Tables:
 
     @property
     def outcomes(self) -> Table:
-        services = dict(Service.objects.values_list("pk", "name"))
-        counts = Counter((row.state, row.outcome, row.service) for row in self.rows)
-        return [
-            {
-                "outcome": f"Referred to {services[to]}" if to else standing(state, outcome),
-                "requests": count,
-            }
-            for (state, outcome, to), count in counts.most_common()
-        ]
+        """A request that ended in several referrals counts once, under the last."""
+        referrals = Referral.objects.filter(request__case__in=self.cases)
+        last = dict(referrals.values_list("request", "service__name"))
+        counts = Counter(
+            f"Referred to {last[row.pk]}"
+            if row.state == Case.State.REFERRED and row.pk in last
+            else standing(row.state, row.outcome)
+            for row in self.rows
+        )
+        return [{"outcome": name, "requests": count} for name, count in counts.most_common()]
 
     @property
     def sources(self) -> Table:

@@ -16,7 +16,7 @@ SIGNED_IN = f"{EVERY_ROLE} none"
 
 ACCESS = {
     ANYONE: """
-        / ask/ health api/schema/ api/docs/ join/<secret>/ demo/<token>/
+        / ask/ ask/sent/ health api/schema/ api/docs/ join/<secret>/ demo/<token>/
         account/sign-in/ account/sign-in/code/ account/sign-out/ annotate/flag/
     """,
     SIGNED_IN: """

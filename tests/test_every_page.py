@@ -37,7 +37,7 @@ def states_of(role):
     if role != Role.INTAKE:
         return []
     examples = Request.objects.filter(reference__regex="DEMO-[A-Z]")
-    referred = Request.objects.filter(case__service__isnull=False).first()
+    referred = Request.objects.filter(case__state="referred").first()
     return [f"/requests/{it.pk}/" for it in (*examples, referred)] + [
         f"/requests/{referred.pk}/sheet/"
     ]

@@ -1,16 +1,17 @@
 // What workers finish after the review page has opened: flags, suggestions, passages and the rest.
 
-const { page } = document.getElementById("request").dataset;
+const { page, events } = document.getElementById("request").dataset;
 const readyUrl = new URL("ready/", new URL(page, location.href));
 const shown = JSON.parse(document.getElementById("stages").textContent);
 const partsOf = (stage) => [...document.querySelectorAll(`[data-late~="${stage}"]`)];
 const awaited = () => Object.keys(shown).filter((stage) => shown[stage] !== "done" && partsOf(stage).length);
 const changed = [...document.getElementsByName("areas")].some((box) => box.checked !== box.defaultChecked);
+let seal = document.querySelector("[name=as_seen]").value;
 let touched = changed || Boolean(document.querySelector(".govuk-error-summary"));
 document.addEventListener("input", () => (touched = true));
 
 // Each copy of a form has a token of its own, which is no reason to replace it.
-const drawn = (part) => part.innerHTML.replace(/name="csrfmiddlewaretoken" value="\w+"| open=""/g, "");
+const drawn = (part) => part.innerHTML.replace(/name="(csrfmiddlewaretoken|as_seen)" value="[\w.]+"| open=""/g, "");
 
 // Only the parts that were waiting are replaced, so nothing ticked or typed is lost.
 async function bringIn(parts) {
@@ -25,6 +26,10 @@ async function bringIn(parts) {
     typed.forEach(putBack);
     document.getElementById(focused)?.focus();
   }
+  // What the workers found has now been seen. What a colleague did meanwhile has not.
+  const alone = fresh.getElementById("request").dataset.events === events;
+  seal = alone ? fresh.querySelector("[name=as_seen]").value : seal;
+  for (const field of document.getElementsByName("as_seen")) field.value = seal;
 }
 
 // If its flag has become a hint, what was typed about it goes among the notes.

@@ -58,5 +58,5 @@ def test_any_run_of_actions_leaves_a_case_that_agrees_with_itself(intake, seed):
         assert case.state == before or case.state in Case.MOVES[before]
         assert case.open == (case.state in Case.OPEN) == (case.settled_at is None)
         assert bool(case.outcome) == (case.state == State.CLOSED)
-        assert bool(case.service) == (case.state == State.REFERRED)
+        assert case.state != State.REFERRED or case.request.referrals.exists()
         assert request.matters.live().exists() == (case.state in (State.OFFERED, State.ACCEPTED))

@@ -11,6 +11,7 @@ from triage.desk.models.cases import priority_key, priority_on
 from triage.intake import triggers
 from triage.intake.backlog import Lane
 from triage.nlp.urgency import A_DAY
+from triage.web.staleness import seal
 
 
 @pytest.fixture
@@ -98,8 +99,8 @@ def test_a_lowered_level_does_not_hide_a_second_deadline(do, days_pass):
 
 def test_an_old_page_cannot_lower_a_danger_that_it_never_showed(do, page_of):
     request = make_request()
-    seen = page_of(request).context["file"].reasons
+    seen = seal(page_of(request).context["facts"])
     assessed(request, ["self_harm"], imminence=0.9)
-    response = do(request, "set-level", level="routine", seen=seen, note="Only a bond.")
+    response = do(request, "set-level", level="routine", as_seen=seen, note="Only a bond.")
     assert response.status_code == 409 and "Only a bond." in response.text
     assert case_of(request).level == "now"

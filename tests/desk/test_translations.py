@@ -14,10 +14,8 @@ ARABIC = "Sam صاحب البيت لم يرجع لي مبلغ التأمين و�
 
 @pytest.fixture
 def translate(api):
-    def translate(text, revision=0):
-        return api.post(
-            "/api/v1/requests/a/translate/", {"translation": text, "revision": revision}
-        )
+    def translate(text, **headers):
+        return api.post("/api/v1/requests/a/translate/", {"translation": text}, headers=headers)
 
     return translate
 
@@ -87,7 +85,7 @@ def test_replacing_a_translation_keeps_only_what_people_decided(do, translate):
     )
     do(request, "act-on-flag", kind="self_harm", note="Rang her.")
     do(request, "confirm-deadline", deadline=request.deadlines.first().pk)
-    found = translate("", revision=1).json()
+    found = translate("").json()
     assert [(it["kind"], it["quotes"]) for it in found["flags"]] == [("self_harm", [])]
     assert [(it["date"], it["quote"]) for it in found["deadlines"]] == [(str(in_days(5)), "")]
     assert found["unread"] == "language"
@@ -97,7 +95,7 @@ def test_a_reading_of_a_replaced_translation_is_not_stored(db, translate):
     request = make_request(UNREADABLE, reference="a")
     translate(THREAT)
     stale = Request.objects.get()
-    translate(STORY, revision=1)
+    translate(STORY)
     screening.screen_words([stale])
     assert not request.flags.exists()
 
@@ -148,7 +146,7 @@ def test_an_old_tab_keeps_its_translation_and_overwrites_nobody(
     page.get_by_label("Translation into English").fill(THREAT)
     translate(STORY)
     page.get_by_role("button", name="Save the translation").click()
-    expect(page.get_by_role("alert")).to_contain_text("someone changed the translation")
+    expect(page.get_by_role("alert")).to_contain_text(f"The translation: now “{STORY}”")
     expect(page.locator("#words")).to_contain_text(STORY)
     page.get_by_role("button", name="Save the translation").click()
     expect(page.locator("#words mark")).to_have_text(THREAT)

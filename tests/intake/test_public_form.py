@@ -7,9 +7,9 @@ from django.db import OperationalError, connection
 from django.test import Client
 from playwright.sync_api import expect
 
-from triage.intake import public_form
+from triage.intake import receipts
+from triage.intake.floods import Limit
 from triage.intake.models import Group, PublicForm, Request
-from triage.intake.public_form import Limit
 from triage.intake.views.public_form import CONFIRM
 from triage.service.demo.filling import open_public_form
 
@@ -91,7 +91,7 @@ def test_sending_twice_is_one_request_but_a_correction_is_not_dropped(visitor):
 
 def test_the_reference_is_not_shown_to_whoever_opens_the_history_later(visitor, monkeypatch):
     address = send(visitor).redirect_chain[0][0]
-    monkeypatch.setattr(public_form, "SHOWN_FOR", timedelta(seconds=-1))
+    monkeypatch.setattr(receipts, "SHOWN_FOR", timedelta(seconds=-1))
     assert Request.objects.get().reference not in visitor.get(address).text
 
 

@@ -97,3 +97,10 @@ def named_lock(name: str) -> Iterator[None]:
     with closing(connection.copy()) as holder:
         holder.cursor().execute("SELECT pg_advisory_lock(%s)", [crc32(name.encode())])
         yield
+
+
+def lock_until_commit(name: str) -> None:
+    """Wait for any other transaction that holds `name`. SQLite has only one writer anyway."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [crc32(name.encode())])

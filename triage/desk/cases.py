@@ -1,76 +1,19 @@
-"""A request's case: opening, closing and reopening it, and keeping its place in the queue true."""
+"""A request's case: changing, closing and reopening it."""
 
-import random
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import date, datetime
-from itertools import starmap
 
-from django.conf import settings
-from django.db import connection, transaction
-from django.db.models import Exists, OuterRef
-from django.utils import timezone
+from django.db import transaction
 
 from triage.accounts import audit
 from triage.accounts.models import User
-from triage.core.batches import batched
-from triage.core.database import insert_rows
 from triage.core.errors import Conflict, Refused
-from triage.desk.models import Case, Event, Flag, Outcome
-from triage.desk.models.cases import priority_key, standing
+from triage.desk.models import Case, Event, Outcome
+from triage.desk.models.cases import standing
 from triage.desk.placing import Grounds
 from triage.intake.models import Request
-from triage.intake.models.requests import received_at
 from triage.intake.stages import Trigger
 from triage.intake.triggers import fire
-from triage.nlp.urgency import Signs, grade
-
-
-def open_cases(request_ids: Sequence[int], **_: object) -> None:
-    """Give each new request its case. Past clients, and those with labels, are history."""
-    unread = grade(Signs(watch=True), timezone.localdate())
-
-    def row(pk: int, received: date | None, stored_at: datetime, source: str, labels: int) -> tuple:
-        at, past = received_at(received, stored_at), source == Request.Source.PAST
-        state = Case.State.CLOSED if past else Case.State.LABELLED if labels else Case.State.WAITING
-        queued = state == Case.State.WAITING
-        return (
-            pk,
-            connection.ops.adapt_datetimefield_value(at),
-            state.value,
-            Outcome.PAST_CLIENT.value if past else "",
-            queued,
-            queued and random.random() < settings.BLIND_SHARE,
-            priority_key(unread.priority, timezone.localdate(at)),
-        )
-
-    names = ["request", "received_at", "state", "outcome", "open", "blind", "priority_key"]
-    for ids in batched(request_ids):
-        requests = Request.objects.filter(pk__in=ids)
-        stored = requests.values_list("pk", "received", "created_at", "source", "labels")
-        insert_rows(Case, names, starmap(row, stored), level=unread.level)
-
-
-def follow_dates(request_ids: Collection[int], **_: object) -> None:
-    """Waiting counts from the date received. Screening then puts each case in its new place."""
-    requests = Request.objects.filter(pk__in=request_ids).only("received", "created_at")
-    changed = [Case(pk=request.pk, received_at=request.received_at) for request in requests]
-    Case.objects.bulk_update(changed, ["received_at"])
-
-
-def file_as_history(request_ids: Collection[int], **_: object) -> None:
-    """A waiting request leaves the queue when it is imported again with labels."""
-    # Labels say nothing about whether anyone was helped. So whoever asked by a form or the API
-    # stays, and so does anyone with a flag, a deadline or a level that staff set.
-    Case.objects.filter(
-        pk__in=request_ids,
-        request__source=Request.Source.FILE,
-        state=Case.State.WAITING,
-        due=None,
-        stated_level="",
-    ).exclude(Exists(Flag.objects.warnings().filter(request=OuterRef("pk")))).update(
-        state=Case.State.LABELLED, open=False, blind=False
-    )
 
 
 @contextmanager

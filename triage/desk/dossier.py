@@ -15,8 +15,7 @@ from triage.areas.models import Area
 from triage.desk import conflicts, evidence, matters, names, referrals, related
 from triage.desk.conflicts import Match
 from triage.desk.deadlines import Question, questions
-from triage.desk.models import Case, Deadline, Flag, Hint, Matter, Review, Service, Unread
-from triage.desk.placing import Grounds
+from triage.desk.models import Case, Deadline, Flag, Hint, Matter, Referral, Review, Service, Unread
 from triage.desk.related import Duplicate, Similar
 from triage.guidance import readings
 from triage.intake import stages
@@ -28,7 +27,7 @@ from triage.intake.triggers import fire
 
 def fetch(**lookup: Any) -> Request:
     """The request, or a 404."""
-    related = ("case", "contact", "suggestion__version", "evidence")
+    related = ("case__owner", "contact", "suggestion__version", "evidence")
     large = (f"suggestion__version__{name}" for name in ("record", "data", "libraries", "gate"))
     requests = Request.objects.select_related(*related).defer(*large)
     return get_object_or_404(requests.prefetch_related("parties"), **lookup)
@@ -101,11 +100,6 @@ class Dossier:
     @cached_property
     def questions(self) -> list[Question]:
         return questions(list(self.request.running_limits.select_related("limit")))
-
-    @property
-    def reasons(self) -> list[str]:
-        found = Grounds(self.case, self.stages, self.flags, self.deadlines).reasons()
-        return [f"{name}:{level}" for name, level in found.items()]
 
     @property
     def redaction_warning(self) -> str:
@@ -186,7 +180,13 @@ class Dossier:
         return referrals.services(self.areas)
 
     @cached_property
+    def referrals(self) -> list[Referral]:
+        return list(self.request.referrals.select_related("service"))
+
+    @cached_property
     def matter(self) -> Matter | None:
+        if self.case.state not in (Case.State.OFFERED, Case.State.ACCEPTED):
+            return None
         return self.request.matters.live().select_related("lawyer").first()
 
     @cached_property

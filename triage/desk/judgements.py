@@ -75,17 +75,10 @@ def _make_live(flag: Flag, by: User) -> None:
     flag.save()
 
 
-def set_level(
-    request: Request, by: User, level: str, note: str = "", seen: dict[str, str] | None = None
-) -> None:
-    """An empty `level` hands it back to the software. `seen` is `Grounds.reasons`, as shown."""
+def set_level(request: Request, by: User, level: str, note: str = "") -> None:
+    """An empty `level` hands it back to the software."""
     with cases.changing(request) as case:
         grounds = Grounds.of([case])[case.pk]
-        if level and seen is not None and grounds.hidden_by(level, seen):
-            raise Conflict(
-                "Nothing was changed, as something more urgent was found while you had this open. "
-                "Read it, and set the level again if you still want to."
-            )
         if level == case.stated_level:
             if note:
                 cases.add_note(request, by, note)

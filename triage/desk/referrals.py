@@ -17,9 +17,10 @@ from triage.intake.models import PublicForm, Request
 def refer(request: Request, by: User, service: Service, note: str = "") -> None:
     """Record a referral. Nothing is sent to the service."""
     with cases.changing(request) as case:
-        if (case.state, case.service_id) == (Case.State.REFERRED, service.pk):
+        _, new = request.referrals.get_or_create(service=service)
+        if case.state == Case.State.REFERRED and not new:
             return
-        case.move(Case.State.REFERRED, service=service)
+        case.move(Case.State.REFERRED)
         cases.require_account(request, by, note)
         cases.log(request, by, Event.Kind.REFERRED, f"Referred to {service}", note)
 

@@ -3,7 +3,6 @@
 from django.db import transaction
 
 from triage.accounts.models import User
-from triage.core.errors import Conflict
 from triage.desk import cases, findings, screening
 from triage.desk.models import Event
 from triage.guidance.models import Reading
@@ -28,19 +27,13 @@ def set_language(request: Request, by: User, language: str) -> None:
 
 
 @transaction.atomic
-def translate(request: Request, by: User, translation: str, revision: int) -> None:
-    """An empty `translation` removes it. `revision` is that of the one that the writer saw."""
+def translate(request: Request, by: User, translation: str) -> None:
+    """An empty `translation` removes it."""
     translation = translation.replace("\r\n", "\n")
-    with cases.changing(request) as case:
+    with cases.changing(request):
         request.refresh_from_db(fields=_EDITABLE)
         if translation == request.translation:
             return
-        if revision != case.translation_revision:
-            raise Conflict(
-                "Nothing was changed, as someone changed the translation while you had it open. "
-                "Read theirs, and save again to replace it."
-            )
-        case.translation_revision += 1
     done = "Removed" if not translation else "Changed" if request.translation else "Added"
     cases.log(request, by, Event.Kind.TRANSLATED, f"{done} the translation")
     request.translation = translation

@@ -1,9 +1,19 @@
 from django.urls import path
 
-from triage.desk.views import directory, matters, name_search, queue, review, time_limits
+from triage.desk.views import (
+    acting,
+    directory,
+    matters,
+    name_search,
+    questions,
+    queue,
+    review,
+    time_limits,
+)
 
 app_name = "desk"
 urlpatterns = [
+    path("ask/sent/", questions.sent, name="sent"),
     path("requests/", queue.queue, name="queue"),
     path("requests/next/", queue.next_request, name="first"),
     path("requests/screen/", queue.screen_more, name="screen"),
@@ -13,7 +23,7 @@ urlpatterns = [
     path("requests/<int:pk>/next/", queue.next_request, name="next"),
     path("requests/<int:pk>/ready/", review.ready, name="ready"),
     path("requests/<int:pk>/hold/", queue.hold, name="hold"),
-    path("requests/<int:pk>/do/<slug:action>/", review.act, name="act"),
+    path("requests/<int:pk>/do/<slug:action>/", acting.act, name="act"),
     path("requests/<int:pk>/sheet/", review.sheet, name="sheet"),
     path("conflicts/", name_search.search, name="name-search"),
     path("matters/", matters.matter_list, name="matters"),

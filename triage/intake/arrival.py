@@ -19,13 +19,13 @@ from triage.intake.stories import id_fault, story_fault
 from triage.intake.triggers import fire
 
 
-def admit(trigger: Trigger, request_ids: Sequence[int]) -> None:
+def admit(trigger: Trigger, request_ids: Sequence[int], set_aside: bool = False) -> None:
     """Put requests that have just been stored into the pipeline, in the same transaction.
 
     Each gets its place in the queue, and the stages in `triage.service.pipeline` start: screening
     by words at once, unless they are many, and the rest in workers.
     """
-    admitted.send(Request, request_ids=request_ids)
+    admitted.send(Request, request_ids=request_ids, set_aside=set_aside)
     fire(trigger, request_ids)
 
 
@@ -44,13 +44,14 @@ def receive(
     other_parties: Iterable[str] = (),
     received: date | None = None,
     contact: Mapping[str, Any] | None = None,
+    set_aside: bool = False,
 ) -> tuple[Request, bool]:
     """Store a request, and say whether it is new.
 
     `released` declares the text both de-identified and consented to. `contact` holds fields of
     `Contact`. It was `received` today, unless that says otherwise. Sending a reference again with
     the same text changes nothing; with another text, or after the request was erased, it raises
-    `Conflict`.
+    `Conflict`. One that is `set_aside` came in a flood.
     """
     received = received or timezone.localdate()
     if fault := story_fault(text) or id_fault(reference) or dates.received_fault(received):
@@ -89,7 +90,7 @@ def receive(
         if source == Request.Source.PUBLIC:
             detail = "Sent through the public form"
         audit.record(by, audit.Action.CREATED, detail, [request.pk])
-        admit(Trigger.ARRIVED, [request.pk])
+        admit(Trigger.ARRIVED, [request.pk], set_aside)
     return request, True
 
 

@@ -3,6 +3,7 @@
 from functools import cache
 
 from triage.nlp.language import Language
+from triage.tables import fold
 
 
 @cache
@@ -12,6 +13,21 @@ def names() -> dict[str, str]:
 
     known = ((code, name) for code, name in Locale("en").languages.items() if len(code) == 2)
     return dict(sorted(known, key=lambda pair: pair[1]))
+
+
+def stored_form(typed: str) -> str:
+    """A preferred language as it is kept: its code, or else its name as typed, such as Auslan."""
+    name = " ".join(typed.split())
+    return _codes().get(fold(name), name)
+
+
+@cache
+def _codes() -> dict[str, str]:
+    return {fold(it): code for code, name in names().items() for it in (code, name)}
+
+
+def name_of(preferred: str) -> str:
+    return names().get(preferred, preferred)
 
 
 def describe(code: str | None, other: str | None, foreign: bool) -> str:

@@ -1,26 +1,15 @@
-"""The form that people fill in for themselves: its questions, its rate limit and its receipt."""
+"""The form that people fill in for themselves."""
 
 import hashlib
 import secrets
-from dataclasses import astuple, dataclass
-from datetime import timedelta
-from ipaddress import IPv6Address, ip_address, ip_network
-from typing import Any, Self
+from typing import Any
 
-from allauth.account.adapter import get_adapter
 from django import forms
-from django.core import signing
-from django.core.exceptions import ImproperlyConfigured, PermissionDenied
-from django.http import HttpRequest, QueryDict
-from django.utils.crypto import salted_hmac
-from rest_framework.throttling import SimpleRateThrottle
 
 from triage.intake.forms import ContactForm, StoryField
-from triage.intake.models import MAX_STORY_LENGTH, Group, PublicForm, reference_from
+from triage.intake.models import MAX_STORY_LENGTH, Group, PublicForm
 
 SKIPPED = "I would rather not say"
-SHOWN_FOR = timedelta(minutes=30)
-_SALT = "public form"
 
 
 class AskForm(ContactForm):
@@ -63,7 +52,7 @@ class AskForm(ContactForm):
 
     def __init__(self, service: PublicForm, data: Any = None) -> None:
         super().__init__(data)
-        current = Group.objects.filter(retired=False)
+        current = Group.objects.filter(retired=False, approved=True)
         self.fields["groups"].widget.choices = list(current.values_list("pk", "name"))
         channels = self.fields["safe_channels"]
         channels.label = "Which ways of contacting you are safe?"
@@ -104,59 +93,3 @@ def _field(question: str, choices: list[str]) -> forms.Field:
         offered = dict.fromkeys([*choices, SKIPPED])
         field.widget = forms.RadioSelect(choices=[(choice, choice) for choice in offered])
     return field
-
-
-class Limit(SimpleRateThrottle):
-    """A library or a refuge shares one address, so this is far above what people can type."""
-
-    rate = "60/hour"
-
-    def get_cache_key(self, request: Any, view: Any) -> str:
-        # An address can give away where someone is hiding, so it is not stored as it is.
-        return f"ask:{salted_hmac('public form limit', _network(request)).hexdigest()}"
-
-
-def within_limit(request: Any) -> bool:
-    """Count one more request from this address, unless it has had its share."""
-    return Limit().allow_request(request, None)  # type: ignore[arg-type]
-
-
-def _network(request: HttpRequest) -> str:
-    try:
-        address = ip_address(get_adapter().get_client_ip(request))
-    except (PermissionDenied, ImproperlyConfigured):
-        return "unknown"
-    if isinstance(address, IPv6Address):
-        # One connection is given a whole /64.
-        return str(address.ipv4_mapped or ip_network((address, 64), strict=False))
-    return str(address)
-
-
-@dataclass(frozen=True)
-class Receipt:
-    """A sent form's reference, and the short-lived address that shows it, with nothing stored."""
-
-    seed: str
-    reachable: bool
-
-    @classmethod
-    def of(cls, sent: QueryDict) -> Self:
-        """The same for the same form with the same answers. A corrected one is a new request."""
-        seed = salted_hmac(_SALT, repr(sorted(sent.lists()))).hexdigest()[:24]
-        return cls(seed, "safe_channels" in sent)
-
-    @classmethod
-    def read(cls, token: str) -> Self | None:
-        try:
-            return cls(*signing.loads(token, salt=_SALT, max_age=SHOWN_FOR))
-        except signing.BadSignature:
-            return None
-
-    @property
-    def token(self) -> str:
-        """It stays in the browser's history, so the reference cannot be worked out from it."""
-        return signing.dumps(astuple(self), salt=_SALT)
-
-    @property
-    def reference(self) -> str:
-        return reference_from(int(salted_hmac("reference", self.seed).hexdigest(), 16))

@@ -6,8 +6,12 @@ receives it.
 
 from django.dispatch import Signal
 
-# With `request_ids`: these have just been stored. There can be as many as an import has rows.
+# With `request_ids` and `set_aside`: these have just been stored. There can be as many as an
+# import has rows.
 admitted = Signal()
+
+# With `request_ids`, up to 500: the story, names or contact details of these are about to change.
+revising = Signal()
 
 # With `request_ids`: a file has given labels to these, which were stored without any.
 labels_imported = Signal()

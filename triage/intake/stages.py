@@ -23,8 +23,10 @@ class Trigger(Enum):
     IMPORTED = auto()
     COMPLETED = auto()  # A later import has given it a date received, or more names.
     EDITED = auto()  # Its language or its translation has changed.
+    REWRITTEN = auto()  # Its story has been added to, or corrected.
+    CORRECTED = auto()  # Its contact details or answers have changed.
     DATED = auto()  # What its deadlines count from has changed: the date received, or an event.
-    NAMED = auto()  # Its parties have changed.
+    NAMED = auto()  # Its names or parties have changed.
     REDACTED = auto()  # The names in its story have been marked, by the model or by staff.
     REOPENED = auto()  # It is back in the queue.
     OPENED = auto()  # Staff are looking at it.

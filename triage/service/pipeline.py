@@ -13,11 +13,11 @@ from annotation import line
 from triage.accounts.people import access_changed
 from triage.areas.taxonomy import areas_changed
 from triage.desk import (
-    cases,
     evidence,
     findings,
     matters,
     names,
+    opening,
     parties,
     recognition,
     related,
@@ -180,9 +180,9 @@ STAGES = [
 
 # What must change along with something in an app further down, in the same transaction.
 CONSEQUENCES: list[tuple[Signal, Callable[..., None]]] = [
-    (signals.admitted, cases.open_cases),
-    (signals.dated, cases.follow_dates),
-    (signals.labels_imported, cases.file_as_history),
+    (signals.admitted, opening.open_cases),
+    (signals.dated, opening.follow_dates),
+    (signals.labels_imported, opening.file_as_history),
     (signals.usability_changed, line.usability_changed),
     (signals.text_corrected, line.text_corrected),
     (signals.text_corrected, embeddings.forget),

@@ -12,10 +12,12 @@ from rest_framework import exceptions, pagination, parsers, serializers, throttl
 from rest_framework.response import Response
 
 from triage.core.errors import Conflict, ModelError, Refused
+from triage.web.staleness import Stale
 
 # A serializer checks every item of a list, and words an error for each, before it counts them.
 MAX_VALUES = 10_000
 MAX_DEPTH = 20
+_STATUSES = ((Stale, 412), (Conflict, 409), (Refused, 400), (ModelError, 503))
 _CONTAINERS = list | ValuesView
 _TOO_DEEP = f"The body is nested too deeply. The limit is {MAX_DEPTH} levels."
 
@@ -61,6 +63,7 @@ ERRORS = {
     "403": "The token's owner lacks the role, or a required second factor.",
     "404": "There is no such thing, or no such page of a list.",
     "409": "It clashes with what is stored. Read it again.",
+    "412": "It has changed since the `ETag` in `If-Match`. `changed` says how it now stands.",
     "413": "The body is too large.",
     "415": "The body is not JSON.",
     "429": "Too many calls. `Retry-After` says when to try again.",
@@ -93,7 +96,7 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 def exception_handler(error: Exception, context: dict[str, Any]) -> Response | None:
     """As DRF's own, which it extends to our errors and to those of a model's validation."""
     if isinstance(error, Refused | ModelError):
-        status = 409 if isinstance(error, Conflict) else 400 if isinstance(error, Refused) else 503
+        status = next(status for kind, status in _STATUSES if isinstance(error, kind))
         details = error.details if isinstance(error, Refused) else {}
         return Response({"detail": str(error), **details}, status=status)
     if isinstance(error, ValidationError):

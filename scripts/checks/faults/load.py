@@ -76,7 +76,7 @@ class Load:
         return reference
 
     def send_by_form(self, headers: Headers) -> None:
-        from triage.intake.public_form import Receipt
+        from triage.intake.receipts import Receipt
 
         text = new_story()
         answer = self.call("POST", "/ask/", headers, data={"text": text, "key": uuid.uuid4().hex})

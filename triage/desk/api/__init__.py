@@ -5,7 +5,7 @@ from typing import Any
 from django.urls import path
 
 from triage.desk.actions import ACTIONS
-from triage.desk.api import admin, handling, matters, requests
+from triage.desk.api import admin, handling, matters, queue, requests
 from triage.desk.matters import ANSWERS
 
 _ALL: Any = {"get": "list", "post": "create"}
@@ -13,7 +13,7 @@ _ONE: Any = {"get": "retrieve", "put": "update", "patch": "partial_update"}
 _DELETABLE = _ONE | {"delete": "destroy"}
 
 urlpatterns = [
-    path("queue/", handling.Queue.as_view(), name="api-queue"),
+    path("queue/", queue.Queue.as_view(), name="api-queue"),
     path("deadlines.ics", handling.Calendar.as_view(), name="api-calendar"),
     path("conflicts/", handling.NameSearch.as_view(), name="api-name-search"),
     path("requests/", requests.Requests.as_view(), name="api-requests"),

@@ -7,7 +7,7 @@ from rest_framework import serializers, viewsets
 from triage.accounts.models import Role
 from triage.areas.models import Area
 from triage.desk import referrals, time_limits
-from triage.desk.api.serializers import Names
+from triage.desk.api.fields import Names
 from triage.desk.models import Service, TimeLimit
 from triage.desk.models.deadlines import MAX_LENGTH
 from triage.nlp.deadlines.limits import UNITS

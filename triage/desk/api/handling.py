@@ -1,85 +1,23 @@
-"""The queue, what bears on a request, and what staff do with it."""
+"""What bears on a request, and what staff do with it."""
 
 from typing import Any
 
 from django.http import HttpResponse
-from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
-from rest_framework import exceptions, generics, pagination, serializers, views
+from drf_spectacular.utils import OpenApiResponse, extend_schema
+from rest_framework import generics, serializers, views
 from rest_framework.response import Response
 
 from triage.accounts import audit
 from triage.accounts.models import Role
 from triage.areas.models import Area
-from triage.desk import actions, calendars, conflicts, queue, screening
+from triage.desk import actions, calendars, conflicts, facts
+from triage.desk.api.fields import Serializer, texts
 from triage.desk.api.requests import READ, RequestView
-from triage.desk.api.serializers import UNREAD, Nullable, RequestSerializer, StandingSerializer
+from triage.desk.api.serializers import RequestSerializer
 from triage.desk.dossier import Dossier
 from triage.desk.models import Case
 from triage.intake.models import MAX_NAME_LENGTH
-
-Serializer = serializers.Serializer
-
-
-def texts(**options: Any) -> serializers.ListField:
-    return serializers.ListField(child=serializers.CharField(), **options)
-
-
-class QueueRowSerializer(StandingSerializer):
-    id = serializers.CharField(source="reference")
-    received_at = serializers.DateTimeField()
-    stage = serializers.ChoiceField(Case.State.choices, source="state")
-    excerpt = serializers.CharField()
-    translated = serializers.BooleanField(help_text="The excerpt is from a translation.")
-    unread = Nullable(help_text=UNREAD)
-    screened = serializers.BooleanField()
-    flags = texts(help_text="Those that nobody has dealt with, in words.")
-    acted_on = texts(help_text="The flags that have been acted on.")
-    hints = texts()
-    due = serializers.DateField(allow_null=True)
-    due_confirmed = serializers.BooleanField()
-    due_unanchored = serializers.BooleanField(help_text="A deadline may be much earlier.")
-    limit_running = serializers.BooleanField(help_text="One may be: ask when it began.")
-    blind = serializers.BooleanField()
-    suggested = texts(help_text="Empty once reviewed, and while blind.")
-    decided = texts()
-
-
-class QueuePages(pagination.PageNumberPagination):
-    page_size = 100
-
-    def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
-        described = super().get_paginated_response_schema(schema)
-        described["properties"]["unscreened"] = {"type": "integer"}
-        return described
-
-
-class Queue(generics.GenericAPIView[Case]):
-    roles = (Role.INTAKE,)
-    pagination_class = QueuePages
-
-    @extend_schema(
-        parameters=[
-            OpenApiParameter("q", description="Words, a name or an id."),
-            OpenApiParameter("status", description="A stage, `open`, `reviewed` or `any`."),
-            OpenApiParameter("area", description="An area's id, or `none`."),
-        ],
-        responses=QueueRowSerializer(many=True),
-    )
-    def get(self, request: Any) -> Response:
-        """Open requests by priority, and then the oldest.
-
-        While `unscreened` is above 0 the order may change.
-        """
-        unscreened = screening.unscreened().steps().count()
-        form = queue.QueueForm(request.query_params)
-        if not form.is_valid():
-            raise exceptions.ValidationError(dict(form.errors))
-        pks: Any = self.paginate_queryset(form.cases().values_list("pk", flat=True))
-        if pks:
-            audit.record(request.user, audit.Action.VIEWED, READ, pks)
-        response = self.get_paginated_response(QueueRowSerializer(queue.rows(pks), many=True).data)
-        response.data["unscreened"] = unscreened
-        return response
+from triage.web.staleness import seen_by, tagged
 
 
 class OtherSerializer(Serializer[Any]):
@@ -194,7 +132,6 @@ class HelpSerializer(Serializer[Any]):
 
 
 class ContextSerializer(Serializer[Any]):
-    reasons = texts(help_text="The level that the story, each flag and each deadline would give.")
     help = HelpSerializer()
     evidence = SupportSerializer(many=True, help_text="Empty while blind, or until it is found.")
     similar = SimilarSerializer(many=True, help_text="Empty while blind, or until they are found.")
@@ -223,7 +160,7 @@ class Context(RequestView):
         parts |= {
             name: getattr(file, name) for name in ContextSerializer().fields.keys() - parts.keys()
         }
-        return Response(ContextSerializer(parts).data)
+        return tagged(Response(ContextSerializer(parts).data), facts.of(file))
 
 
 def view_of(action: type[actions.Action]) -> Any:
@@ -238,7 +175,7 @@ def view_of(action: type[actions.Action]) -> Any:
         )
         def post(self, request: Any, id: str) -> Response:
             stored = self.get_object()
-            action(data=request.data).apply(stored, request.user)
+            action(data=request.data).apply(stored, request.user, seen_by(request))
             audit.record(request.user, audit.Action.VIEWED, READ, [stored.pk])
             return self.shown(stored)
 

@@ -9,8 +9,8 @@ from rest_framework.response import Response
 
 from triage.accounts.models import Role
 from triage.desk import briefs, matters
-from triage.desk.actions import Noted
-from triage.desk.api.handling import Serializer, texts
+from triage.desk.actions.base import Noted
+from triage.desk.api.fields import Serializer, texts
 
 
 class MatterSerializer(Serializer[Any]):

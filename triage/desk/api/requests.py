@@ -1,6 +1,7 @@
 import hashlib
 from typing import Any
 
+from django.db import transaction
 from django.db.models import Prefetch, Q, QuerySet
 from django.http import Http404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -10,12 +11,14 @@ from rest_framework.response import Response
 from triage.accounts import audit
 from triage.accounts.models import Role
 from triage.areas.models import Area
-from triage.desk import dossier, reviews
+from triage.desk import dossier, facts, reviews
 from triage.desk.api.serializers import RequestSerializer, ReviewSerializer
+from triage.desk.facts import Topic
 from triage.desk.models import Case, Review
 from triage.intake.arrival import receive
 from triage.intake.models import WITH_STORY, Request
 from triage.intake.stories import id_fault
+from triage.web.staleness import seen_by, tagged
 
 READ = "Read through the API"
 _LABELLED = Q(case__state=Case.State.LABELLED)
@@ -57,7 +60,8 @@ class RequestView(generics.GenericAPIView[Request]):
     def shown(self, stored: Request, status: int = 200) -> Response:
         """The request as it now is."""
         fresh = generics.get_object_or_404(self.get_queryset(), pk=stored.pk)
-        return Response(RequestSerializer(fresh).data, status=status)
+        response = Response(RequestSerializer(fresh).data, status=status)
+        return tagged(response, facts.of(dossier.Dossier(fresh)))
 
 
 class Requests(RequestView):
@@ -122,5 +126,7 @@ class Reviews(RequestView):
         sent.is_valid(raise_exception=True)
         unscreened = bool(dossier.Dossier(stored).unscreened)
         shown = reviews.Shown.of(reviews.visible_suggestion(stored), unscreened)
-        review = reviews.decide(stored, request.user, shown=shown, **sent.validated_data)
+        with transaction.atomic():
+            facts.require_as_seen(stored, seen_by(request), [Topic.AREAS, Topic.STORY])
+            review = reviews.decide(stored, request.user, shown=shown, **sent.validated_data)
         return Response(self.get_serializer(review).data, status=201)

@@ -1,13 +1,12 @@
-from datetime import date
 from functools import cached_property
 from typing import Any
 
-from django.db.models import QuerySet
-from django.utils import timezone
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from triage.areas.models import Area
+from triage.desk.api.fields import Names, Nullable
+from triage.desk.api.record import ContactSerializer, Received, name_list
 from triage.desk.models import (
     Case,
     Deadline,
@@ -21,35 +20,13 @@ from triage.desk.models import (
 )
 from triage.desk.reviews import may_suggest, shown_guess, visible_suggestion
 from triage.intake.models import (
-    MAX_NAME_LENGTH,
     MAX_STORY_LENGTH,
-    Contact,
     Group,
     Party,
     Request,
     Step,
 )
 from triage.learning.api import SuggestionSerializer
-from triage.tables import fold
-
-
-class Names(serializers.ListField):
-    """Rows given by name, whatever its case."""
-
-    def __init__(self, rows: QuerySet[Any], **options: Any) -> None:
-        super().__init__(child=serializers.CharField(max_length=100), max_length=200, **options)
-        self.rows = rows
-
-    def to_representation(self, data: Any) -> list[str]:
-        return [row.name for row in data.all()]
-
-    def to_internal_value(self, data: Any) -> list[Any]:
-        known = {fold(row.name): row for row in self.rows.all()}
-        names = dict.fromkeys(map(fold, super().to_internal_value(data)))
-        if not names.keys() <= known.keys():
-            choices = "; ".join(row.name for row in known.values())
-            raise serializers.ValidationError(f"A name is not one of these: {choices}.")
-        return [known[name] for name in names]
 
 
 class ReviewSerializer(serializers.ModelSerializer[Review]):
@@ -68,39 +45,6 @@ class ReviewSerializer(serializers.ModelSerializer[Review]):
         model = Review
         fields = ("number", "areas", "after", "by", "at", "model_version", "blind")
         read_only_fields = ("number", "at", "blind")
-
-
-class ContactSerializer(serializers.ModelSerializer[Contact]):
-    safe_channels = serializers.ListField(
-        child=serializers.ChoiceField(Contact.Channel.choices),
-        max_length=len(Contact.Channel),
-        required=False,
-        help_text="Those that they said are safe. No other is.",
-    )
-    answers = serializers.ListField(
-        child=serializers.ListField(
-            child=serializers.CharField(max_length=2000, allow_blank=True),
-            min_length=2,
-            max_length=2,
-        ),
-        max_length=100,
-        required=False,
-        help_text="Their answers to your eligibility questions, as [question, answer] pairs.",
-    )
-
-    class Meta:
-        model = Contact
-        fields = ("phone", "email", "safe_channels", "safe_times", "answers")
-
-
-class Nullable(serializers.CharField):
-    """Null in place of an empty text."""
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(read_only=True, allow_null=True, **options)
-
-    def get_attribute(self, instance: Any) -> Any:
-        return super().get_attribute(instance) or None
 
 
 def _one_of(values: list[str]) -> str:
@@ -172,22 +116,6 @@ class PartySerializer(serializers.ModelSerializer[Party]):
         fields = ("id", "name", "role")
 
 
-class Received(serializers.DateField):
-    """Other systems keep a moment, with or without its zone, as often as a day."""
-
-    def to_internal_value(self, value: Any) -> date:
-        if isinstance(value, str) and len(value) > len("2027-01-31"):
-            return timezone.localdate(serializers.DateTimeField().to_internal_value(value))
-        day: date = super().to_internal_value(value)
-        return day
-
-
-def _names(help_text: str) -> serializers.ListField:
-    name = serializers.CharField(max_length=MAX_NAME_LENGTH)
-    most = Party.MOST_RECORDED
-    return serializers.ListField(child=name, max_length=most, required=False, help_text=help_text)
-
-
 class RequestSerializer(StandingSerializer, serializers.ModelSerializer[Request]):
     id = serializers.CharField(
         source="reference",
@@ -202,8 +130,8 @@ class RequestSerializer(StandingSerializer, serializers.ModelSerializer[Request]
         help_text="The day that they told their story, from which deadlines count. Left out, it "
         "is today. It is null for a row of a file that did not say.",
     )
-    former_names = _names("Other names that the client has used.")
-    other_parties = _names("Those besides `other_party`.")
+    former_names = name_list("Other names that the client has used.")
+    other_parties = name_list("Those besides `other_party`.")
     parties = PartySerializer(
         many=True, read_only=True, help_text="Both of those, and the names found in the story."
     )
@@ -222,9 +150,6 @@ class RequestSerializer(StandingSerializer, serializers.ModelSerializer[Request]
     flags = FlagSerializer(many=True, read_only=True)
     hints = HintSerializer(many=True, read_only=True, help_text="Weaker signs, worth a look.")
     unread = serializers.SerializerMethodField(help_text=UNREAD)
-    translation_revision = serializers.IntegerField(
-        source="case.translation_revision", read_only=True
-    )
     pipeline = serializers.SerializerMethodField(
         help_text="For each stage that has been started: `waiting`, `done` or `failed`. Until "
         "`words` is done, empty `flags` and `deadlines` mean nothing."
@@ -265,7 +190,6 @@ class RequestSerializer(StandingSerializer, serializers.ModelSerializer[Request]
             *StandingSerializer().fields,
             "unread",
             "translation",
-            "translation_revision",
             "pipeline",
             "flags",
             "hints",

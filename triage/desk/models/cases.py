@@ -1,4 +1,4 @@
-"""Where each request stands, and the lawyers and services it goes to."""
+"""Where each request stands, and who is working on it."""
 
 from collections.abc import Mapping
 from datetime import date, datetime
@@ -8,79 +8,13 @@ from django.db.models import Q
 from django.utils import timezone
 
 from triage.accounts.models import User
-from triage.areas.models import Area
 from triage.core.errors import Conflict
 from triage.intake import languages
 from triage.intake.models import Request, Step
 from triage.nlp import urgency
 
-LIVE = ("offered", "accepted")
 MAX_NOTE_LENGTH = 5000
 QUEUE_ORDER = ("-priority_key", "received_at", "request_id")
-
-
-class MatterQuerySet(models.QuerySet["Matter"]):
-    def live(self) -> "MatterQuerySet":
-        """Those that count against a lawyer's capacity, and that the lawyer may open."""
-        return self.filter(state__in=LIVE)
-
-
-class Matter(models.Model):
-    """A request as offered to one lawyer, who knows it by this row's number."""
-
-    class State(models.TextChoices):
-        OFFERED = "offered"
-        ACCEPTED = "accepted"
-        DECLINED = "declined"
-        WITHDRAWN = "withdrawn"
-        FINISHED = "finished"
-
-    request = models.ForeignKey(Request, models.CASCADE, related_name="matters")
-    lawyer = models.ForeignKey(User, models.PROTECT, related_name="matters")
-    state = models.CharField(max_length=10, choices=State, default=State.OFFERED)
-    offered_at = models.DateTimeField(default=timezone.now)
-    changed_at = models.DateTimeField(default=timezone.now)
-    to_tell = models.BooleanField(default=False, help_text="An e-mail about its state is owed.")
-
-    objects = MatterQuerySet.as_manager()
-
-    class Meta:
-        indexes = [
-            models.Index(fields=["state", "lawyer"], name="matter_load"),
-            models.Index(fields=["id"], condition=Q(to_tell=True), name="matter_to_tell"),
-        ]
-        constraints = [
-            models.UniqueConstraint(
-                fields=["request"], condition=Q(state__in=LIVE), name="one_lawyer_at_a_time"
-            )
-        ]
-
-    def __str__(self) -> str:
-        return f"Matter {self.pk}"
-
-    @property
-    def is_live(self) -> bool:
-        return self.state in LIVE
-
-
-class Service(models.Model):
-    """Somewhere to refer people. It is retired and never deleted, so old referrals still read."""
-
-    name = models.CharField(max_length=200, unique=True)
-    contact = models.CharField(
-        "how to reach it", max_length=300, help_text="A phone number, address or website."
-    )
-    description = models.TextField("whom it helps", max_length=1000, blank=True)
-    areas = models.ManyToManyField(
-        Area, blank=True, related_name="+", help_text="It is listed first for requests in these."
-    )
-    retired = models.BooleanField("no longer takes referrals", default=False)
-
-    class Meta:
-        ordering = ["name"]
-
-    def __str__(self) -> str:
-        return self.name
 
 
 class Outcome(models.TextChoices):
@@ -94,6 +28,7 @@ class Outcome(models.TextChoices):
     DUPLICATE = "duplicate", "Duplicate"
     NO_CONTACT = "no_contact", "Could not reach them"
     WITHDRAWN = "withdrawn", "They no longer want help"
+    SPAM = "spam", "Spam"
     FINISHED = "finished", "Finished by a lawyer"
     PAST_CLIENT = "past_client", "A past client"
     OTHER = "other", "Another reason"
@@ -174,7 +109,6 @@ class Case(models.Model):
     readable = models.BooleanField(
         db_default=True, help_text="Our models can read the story, or else its translation."
     )
-    translation_revision = models.PositiveIntegerField(db_default=0)
     blind = models.BooleanField(help_text="Suggestions are hidden until its first review.")
     digest = models.BigIntegerField(null=True, db_index=True, help_text="Of the story's words.")
     reviewed_at = models.DateTimeField(null=True, help_text="Its first review.")
@@ -182,7 +116,10 @@ class Case(models.Model):
         null=True, help_text="When a lawyer accepted it, or it was referred or closed."
     )
     outcome = models.CharField(max_length=15, choices=Outcome, db_default="")
-    service = models.ForeignKey(Service, models.PROTECT, null=True, related_name="+")
+    owner = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    follow_up = models.DateField(null=True, help_text="The day to come back to it.")
+    waiting_for_client = models.BooleanField(db_default=False)
+    set_aside = models.BooleanField(db_default=False, help_text="It came in a flood.")
 
     class Meta:
         indexes = [
@@ -197,12 +134,12 @@ class Case(models.Model):
             ),
         ]
 
-    def move(self, to: State, outcome: str = "", service: Service | None = None) -> None:
+    def move(self, to: State, outcome: str = "") -> None:
         """The one way in which a state changes. Raises `Conflict` unless `MOVES` allows it."""
         self.require(*(state for state, onward in self.MOVES.items() if to in onward))
         settled = to not in (*self.OPEN, self.State.LABELLED)
         self.settled_at = (self.settled_at or timezone.now()) if settled else None
-        self.state, self.outcome, self.service = to, outcome, service
+        self.state, self.outcome = to, outcome
 
     def return_to_staff(self) -> None:
         self.move(self.State.HAND_OFF if self.reviewed_at else self.State.WAITING)

@@ -1,34 +1,33 @@
 """The one screen on which a request is checked, reviewed and handed off."""
 
 from dataclasses import asdict
-from itertools import chain
 from typing import Any
 
 from django import forms
 from django.contrib import messages
 from django.core import signing
-from django.http import Http404, HttpResponse, JsonResponse
+from django.db import transaction
+from django.http import HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_POST
-from rest_framework.exceptions import ValidationError
 
 from triage.accounts import audit
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
 from triage.areas.models import Area
 from triage.core.errors import Conflict, Refused
-from triage.desk import actions, dossier, holds, referrals, reviews
+from triage.desk import dossier, facts, holds, referrals, reviews
+from triage.desk.actions.work import REASONS
 from triage.desk.models import Level
 from triage.desk.reviews import Picker, Shown
 from triage.desk.views.queue import filters, move_on, worker_down
 from triage.guidance.models import Entry
 from triage.intake.models import Party, Request
-from triage.intake.release import StillIdentifies
 from triage.jobs.models import Queue
 from triage.nlp import deadlines
 from triage.nlp.screening import KINDS
 from triage.web.forms import posted
+from triage.web.staleness import Stale, seen_by
 
 PARTY_ROLES = [
     (Party.Role.OTHER_PARTY, "Other party"),
@@ -81,9 +80,14 @@ def review(request: SignedInRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         answers = form.cleaned_data
         try:
-            reviews.decide(
-                subject, request.user, answers["areas"], answers["after"], answers["shown"]
-            )
+            with transaction.atomic():
+                facts.require_as_seen(subject, seen_by(request), [facts.Topic.STORY])
+                reviews.decide(
+                    subject, request.user, answers["areas"], answers["after"], answers["shown"]
+                )
+        except Stale as stale:
+            status = 409
+            form.add_error(None, forms.ValidationError(stale.lines))
         except Conflict as conflict:
             status = 409
             advice = "Nothing was changed. Their decision is below; save again to replace it."
@@ -93,55 +97,15 @@ def review(request: SignedInRequest, pk: int) -> HttpResponse:
         else:
             names = "; ".join(area.name for area in answers["areas"]) or "none of the areas"
             messages.success(request, f"Saved {subject}: {names}.")
-            return _back(request, pk) if "stay" in request.POST else move_on(request, pk)
-    return _page(request, subject, form, status)
+            return back(request, pk) if "stay" in request.POST else move_on(request, pk)
+    return page(request, subject, form, status)
 
 
-@allow(Role.INTAKE)
-@require_POST
-def act(request: SignedInRequest, pk: int, action: str) -> HttpResponse:
-    if action not in actions.ACTIONS:
-        raise Http404
-    sent = actions.ACTIONS[action](data=request.POST)
-    try:
-        sent.apply(dossier.fetch(pk=pk), request.user)
-    except ValidationError:
-        status, problems = 200, [line for lines in sent.errors.values() for line in _flat(lines)]
-    except StillIdentifies as refusal:
-        advice = "Choose “Correct it first” to replace it, or to say that it is an ordinary word."
-        found = [f"Found: “{finding.words}”" for finding in refusal.found]
-        status, problems = 200, [f"{refusal} {advice}", *found]
-    except Refused as refusal:
-        status, problems = 409 if isinstance(refusal, Conflict) else 200, [str(refusal)]
-    else:
-        messages.success(request, sent.done)
-        return _back(request, pk)
-    subject = dossier.fetch(pk=pk)
-    # What they typed goes back into the form that they typed it in.
-    typed = {action.replace("-", "_"): request.POST}
-    more: dict[str, Any] = {"problems": problems, "typed": typed}
-    if not _still_offered(subject, action, request.POST.get("kind", "")):
-        more["unplaced_note"] = request.POST.get("note", "")
-    return _page(request, subject, ReviewForm(None, subject), status, **more)
-
-
-def _still_offered(subject: Request, action: str, kind: str) -> bool:
-    """A colleague's change can take away the form that a note was typed in."""
-    if action == "act-on-flag":
-        return kind in subject.flags.live().values_list("kind", flat=True)
-    return subject.case.with_staff or action not in ("refer", "close")
-
-
-def _flat(errors: Any) -> list[str]:
-    """A list field gives its errors by item."""
-    return list(chain(*errors.values())) if isinstance(errors, dict) else errors
-
-
-def _back(request: SignedInRequest, pk: int) -> HttpResponse:
+def back(request: SignedInRequest, pk: int) -> HttpResponse:
     return redirect(reverse("desk:review", args=[pk]) + filters(request))
 
 
-def _page(
+def page(
     request: SignedInRequest, subject: Request, form: ReviewForm, status: int, **more: Any
 ) -> HttpResponse:
     file = dossier.Dossier(subject)
@@ -152,6 +116,7 @@ def _page(
         "case": subject.case,
         "contact": getattr(subject, "contact", None),
         "file": file,
+        "facts": facts.of(file),
         "colleague": holds.colleagues(request.user, [subject.pk]).get(subject.pk),
         "hold": holds.take(request.user, subject.pk) if by_hand else "",
         "conflict": status == 409,
@@ -162,7 +127,7 @@ def _page(
         "flag_kinds": KINDS,
         "deadline_kinds": deadlines.KINDS,
         "party_roles": PARTY_ROLES,
-        "reasons": actions.REASONS,
+        "reasons": REASONS,
         **_choosing_areas(request, file, form),
         **more,
     }

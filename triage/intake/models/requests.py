@@ -34,6 +34,9 @@ class Group(models.Model):
 
     name = models.CharField(max_length=100)
     retired = models.BooleanField(default=False)
+    approved = models.BooleanField(
+        default=True, db_default=True, help_text="One that a file brought is on no form until then."
+    )
 
     class Meta:
         ordering = ["pk"]
@@ -76,7 +79,7 @@ class RequestQuerySet(models.QuerySet["Request"]):
 
 
 class Request(models.Model):
-    """A request for help, in the person's own words. The words never change."""
+    """A request for help, in the person's own words."""
 
     class Source(models.TextChoices):
         PUBLIC = "public", "Public form"
@@ -235,6 +238,14 @@ class Contact(models.Model):
         TEXT = "text", "Text message"
         EMAIL = "email", "E-mail"
 
+    class CameBy(models.TextChoices):
+        PHONE = "phone", "Phone"
+        IN_PERSON = "in_person", "In person"
+        EMAIL = "email", "E-mail"
+        LETTER = "letter", "Letter"
+        ONLINE = "online", "Online"
+        REFERRAL = "referral", "Another service"
+
     request = models.OneToOneField(Request, models.CASCADE, primary_key=True)
     phone = models.CharField(max_length=50, blank=True)
     email = models.EmailField(blank=True)
@@ -244,6 +255,29 @@ class Contact(models.Model):
     safe_times = models.CharField(max_length=200, blank=True)
     answers = models.JSONField(
         default=list, blank=True, help_text="[question, answer] pairs, as worded when asked."
+    )
+    postcode = models.CharField(max_length=12, blank=True, default="", db_default="")
+    language = models.CharField(
+        "preferred language",
+        max_length=50,
+        blank=True,
+        default="",
+        db_default="",
+        help_text="Its ISO 639-1 code, or its name if it has none. The story may be in another.",
+    )
+    interpreter = models.BooleanField("needs an interpreter", default=False, db_default=False)
+    came_by = models.CharField(
+        "how they reached us", max_length=10, choices=CameBy, blank=True, default="", db_default=""
+    )
+    asked_by = models.CharField(
+        max_length=MAX_NAME_LENGTH,
+        blank=True,
+        default="",
+        db_default="",
+        help_text="The name of someone who is asking on their behalf.",
+    )
+    relationship = models.CharField(
+        max_length=100, blank=True, default="", db_default="", help_text="Of that person to them."
     )
 
     @property

@@ -22,9 +22,11 @@ from triage.accounts import audit
 from triage.accounts.access import SignedInRequest, allow, public
 from triage.accounts.models import Role
 from triage.core.errors import Conflict
+from triage.intake import floods
 from triage.intake.arrival import receive
 from triage.intake.models import PublicForm, Request
-from triage.intake.public_form import AskForm, Receipt, within_limit
+from triage.intake.public_form import AskForm
+from triage.intake.receipts import Receipt
 from triage.web.forms import posted
 from triage.web.responses import done
 
@@ -56,20 +58,18 @@ def ask(request: HttpRequest) -> HttpResponse:
         return _take(request, service, sent) if sent else _show(request, service)
     except DatabaseError:
         logger.exception("The public form could not reach the database.")
-        return _hold(service, sent, BROKEN, 503) if sent else _page("closed", service, 503)
+        return _hold(service, sent, BROKEN, 503) if sent else public_page("closed", service, 503)
 
 
 def _show(request: HttpRequest, service: PublicForm) -> HttpResponse:
-    if receipt := Receipt.read(request.GET.get("v", "")):
-        return _page("sent", service, receipt=receipt)
     if not service.is_open:
-        return _page("closed", service, 404)
-    return _page("form", service, form=AskForm(service))
+        return public_page("closed", service, 404)
+    return public_page("form", service, form=AskForm(service))
 
 
 def _take(request: HttpRequest, service: PublicForm, sent: QueryDict) -> HttpResponse:
     receipt = Receipt.of(sent)
-    sent_page = HttpResponseRedirect(f"{request.path}?v={receipt.token}", status=303)
+    sent_page = HttpResponseRedirect(receipt.url, status=303)
     if Request.objects.filter(reference=receipt.reference).exists():
         return sent_page
     if not service.is_open:
@@ -79,10 +79,11 @@ def _take(request: HttpRequest, service: PublicForm, sent: QueryDict) -> HttpRes
         return _hold(service, sent, CONFIRM, 200)
     form = AskForm(service, sent)
     if not form.is_valid():
-        return _page("form", service, form=form)
-    if not within_limit(request):
+        return public_page("form", service, form=form)
+    if (load := floods.count(request)) is floods.Load.OVER_CAP:
         return _hold(service, sent, BUSY, 429)
     fields = form.for_arrival()
+    fields["set_aside"] = load is floods.Load.OVER_LIMIT
     try:
         receive(by=None, source=Request.Source.PUBLIC, reference=receipt.reference, **fields)
     except Conflict:
@@ -104,10 +105,10 @@ def _tidied(posted: QueryDict) -> QueryDict:
 def _hold(service: PublicForm, sent: QueryDict, reason: str, status: int) -> HttpResponse:
     """Show the story back, with every other answer ready to send again. It needs no database."""
     rest = [(name, value) for name, values in sent.lists() if name != "text" for value in values]
-    return _page("held", service, status, reason=reason, text=sent.get("text", ""), rest=rest)
+    return public_page("held", service, status, reason=reason, text=sent.get("text", ""), rest=rest)
 
 
-def _page(name: str, service: PublicForm, status: int = 200, **context: Any) -> HttpResponse:
+def public_page(name: str, service: PublicForm, status: int = 200, **context: Any) -> HttpResponse:
     # Without the request, so that no session is read and no staff menu is shown.
     context |= {"service": service, "demo": settings.DEMO}
     return HttpResponse(render_to_string(f"intake/ask/{name}.html", context), status=status)

@@ -13,7 +13,16 @@ from django.utils import timezone
 from triage.accounts.models import Role, User
 from triage.areas.models import Area
 from triage.core.errors import ModelError
-from triage.desk import cases, deadlines, judgements, matters, referrals, reviews, screening
+from triage.desk import (
+    cases,
+    deadlines,
+    judgements,
+    matters,
+    opening,
+    referrals,
+    reviews,
+    screening,
+)
 from triage.desk.models import Case, Outcome, Review, Service
 from triage.intake import release
 from triage.intake.arrival import receive
@@ -80,7 +89,7 @@ def fill() -> None:
     """Call it once the stories are in, and the older ones reviewed."""
     staff = person(Role.INTAKE)
     everyone = list(Request.objects.values_list("pk", flat=True))
-    cases.follow_dates(everyone)
+    opening.follow_dates(everyone)
     fire(Trigger.RULES_CHANGED, everyone)
     Backlog("words").take_turn(math.inf)
     Backlog("names").take_turn(math.inf)

@@ -1,0 +1,49 @@
+"""What someone is given for a public form that they have sent."""
+
+from dataclasses import astuple, dataclass
+from datetime import timedelta
+from typing import Self
+
+from django.core import signing
+from django.http import QueryDict
+from django.urls import reverse
+from django.utils.crypto import salted_hmac
+
+from triage.intake.models import reference_from
+
+SHOWN_FOR = timedelta(minutes=30)
+_SALT = "public form"
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """A sent form's reference, and the short-lived address that shows it, with nothing stored."""
+
+    seed: str
+    reachable: bool
+
+    @classmethod
+    def of(cls, sent: QueryDict) -> Self:
+        """The same for the same form with the same answers. A corrected one is a new request."""
+        seed = salted_hmac(_SALT, repr(sorted(sent.lists()))).hexdigest()[:24]
+        return cls(seed, "safe_channels" in sent)
+
+    @classmethod
+    def read(cls, token: str) -> Self | None:
+        try:
+            return cls(*signing.loads(token, salt=_SALT, max_age=SHOWN_FOR))
+        except signing.BadSignature:
+            return None
+
+    @property
+    def token(self) -> str:
+        """It stays in the browser's history, so the reference cannot be worked out from it."""
+        return signing.dumps(astuple(self), salt=_SALT)
+
+    @property
+    def url(self) -> str:
+        return f"{reverse('desk:sent')}?v={self.token}"
+
+    @property
+    def reference(self) -> str:
+        return reference_from(int(salted_hmac("reference", self.seed).hexdigest(), 16))
