@@ -1,6 +1,6 @@
 """A request's case: changing, closing and reopening it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from django.db import transaction
@@ -37,8 +37,17 @@ def log(
     request: Request, by: User | None, kind: Event.Kind, what: str = "", note: str = ""
 ) -> None:
     """Add to the timeline and the audit trail. `what` may say more than the kind's own words."""
-    Event.objects.create(request=request, by=by, kind=kind, what=what or kind.label, note=note)
-    audit.record(by, audit.Action.CHANGED, str(kind.label), [request.pk])
+    log_all([request.pk], by, kind, what, note)
+
+
+def log_all(
+    pks: Sequence[int], by: User | None, kind: Event.Kind, what: str = "", note: str = ""
+) -> None:
+    Event.objects.bulk_create(
+        Event(request_id=pk, by=by, kind=kind, what=what or kind.label, note=note) for pk in pks
+    )
+    if pks:
+        audit.record(by, audit.Action.CHANGED, str(kind.label), pks)
 
 
 def require_account(request: Request, by: User, note: str) -> None:
@@ -54,6 +63,8 @@ def close(request: Request, by: User, reason: str, note: str = "") -> None:
         raise Refused("Say what the reason is.")
     with changing(request) as case:
         if (case.state, case.outcome) == (Case.State.CLOSED, reason):
+            if note:
+                add_note(request, by, note)
             return
         case.require(*Case.WITH_STAFF)  # A lawyer's matter is theirs to finish.
         require_account(request, by, note)
@@ -66,6 +77,8 @@ def reopen(request: Request, by: User, note: str = "") -> None:
     """Put a referred, closed or imported request in the queue."""
     with changing(request) as case:
         if case.with_staff:
+            if note:
+                add_note(request, by, note)
             return
         if request.is_past_client:
             raise Refused("A past client has no story. Add a request for them instead.")

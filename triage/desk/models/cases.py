@@ -140,6 +140,8 @@ class Case(models.Model):
         settled = to not in (*self.OPEN, self.State.LABELLED)
         self.settled_at = (self.settled_at or timezone.now()) if settled else None
         self.state, self.outcome = to, outcome
+        if settled:
+            self.follow_up, self.waiting_for_client = None, False
 
     def return_to_staff(self) -> None:
         self.move(self.State.HAND_OFF if self.reviewed_at else self.State.WAITING)
