@@ -18,6 +18,7 @@ from triage.desk import (
     matters,
     names,
     opening,
+    owners,
     parties,
     recognition,
     related,
@@ -189,6 +190,7 @@ CONSEQUENCES: list[tuple[Signal, Callable[..., None]]] = [
     (signals.consent_withdrawn, consent.withdrawn),
     (areas_changed, score_waiting_again),
     (access_changed, matters.take_back_if_gone),
+    (access_changed, owners.give_back_if_gone),
 ]
 
 
