@@ -1,4 +1,4 @@
-"""The settings of the public form."""
+"""The settings of the public form, and of its languages."""
 
 from django.core.validators import URLValidator
 from django.db import models
@@ -62,6 +62,20 @@ class PublicForm(Singleton):
     def helplines(self) -> list[tuple[str, list[str]]]:
         """Each crisis contact with its numbers."""
         return _lines(self.crisis_contacts)
+
+
+class PublicLanguage(models.Model):
+    """What admins have done with one language of the public pages. Without a row it is offered."""
+
+    code = models.CharField(max_length=10, primary_key=True)
+    offered = models.BooleanField(default=True)
+    corrections = models.JSONField(
+        default=dict, help_text="The admins' own wording, by the English that it translates."
+    )
+    checked_on = models.DateField(null=True)
+    checked = models.JSONField(
+        default=list, help_text="A digest of each English text with its translation, as checked."
+    )
 
 
 def _lines(text: str) -> list[tuple[str, list[str]]]:
