@@ -253,7 +253,8 @@ SPECTACULAR_SETTINGS = {
 }
 
 LANGUAGE_CODE = "en-au"
-USE_I18N = False
+# Only the public pages activate another language, so there is no LocaleMiddleware.
+LOCALE_PATHS = [_PACKAGE / "locale"]
 _ZONE = read("LEGAL_TRIAGE_TIME_ZONE", ZoneInfo, None, "a time zone, like Australia/Melbourne")
 TIME_ZONE = _ZONE.key if _ZONE else get_localzone_name() or "UTC"
 FORMAT_MODULE_PATH = "triage.web.formats"

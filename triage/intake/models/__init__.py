@@ -1,6 +1,6 @@
 """Requests, their de-identified texts and their agreed labels."""
 
-from triage.intake.models.public_form import PublicForm
+from triage.intake.models.public_form import PublicForm, PublicLanguage
 from triage.intake.models.releases import Labels, Release, Scheme
 from triage.intake.models.requests import (
     MAX_NAME_LENGTH,
