@@ -31,6 +31,7 @@ from triage.nlp.interface import GROUPINGS
 from triage.tables import FORMATS
 from triage.web.forms import form_page, posted, refusals
 from triage.web.responses import as_file, done
+from triage.web.staleness import guard, guarded, is_stale
 
 EXPORTS = {
     "labels": "A label set: a row for each weight above zero.",
@@ -75,8 +76,9 @@ def _area_row(figures: dict[str, Any], pk: str, name: str) -> dict[str, Any]:
 
 
 @allow(Role.ADMIN)
+@guarded
 def settings(request: SignedInRequest) -> HttpResponse:
-    form = PolicyForm(request.POST or None, instance=Policy.load())
+    form = guard(PolicyForm(request.POST or None, instance=Policy.load()))
     if form.is_valid():
         line.set_policy(form.instance)
         audit.record(request.user, audit.Action.CHANGED, "Changed the annotation settings")
@@ -108,18 +110,20 @@ def disputes(request: SignedInRequest) -> HttpResponse:
 
 
 @allow(Role.ADMIN)
+@guarded
 def dispute(request: SignedInRequest, pk: int) -> HttpResponse:
     release = Release.objects.usable().filter(pk=pk, request__labels__annotators__gt=0).first()
     if release is None:
         unsaved = " Nothing was saved." if request.POST else ""
         messages.error(request, f"That text has been withdrawn, so it cannot be ruled on.{unsaved}")
         return redirect("annotation:disputes")
-    if "withdraw" in request.POST:
+    facts = {"The text": release.text, "The ruling": rulings.described(pk)}
+    form = guard(RulingForm(posted(request)), also=facts)
+    if "withdraw" in request.POST and not is_stale(form):
         rulings.withdraw(pk, request.user)
         return done(
             request, "The ruling is withdrawn, so the votes decide again.", "annotation:dispute", pk
         )
-    form = RulingForm(posted(request))
     if form.is_valid():
         with refusals(form, "areas"):
             rulings.rule(pk, form.cleaned_data["areas"], request.user)

@@ -41,6 +41,10 @@ class AnnotationSaved(serializers.Serializer):
     counted = serializers.BooleanField(required=False, help_text="False if it came too late.")
 
 
+class AnnotationSkip(serializers.Serializer):
+    version = serializers.IntegerField(required=False, help_text="If it is not the latest, 409.")
+
+
 class TextFlag(serializers.Serializer):
     note = serializers.CharField(required=False, help_text="What gives the person away.")
 
@@ -123,7 +127,7 @@ urlpatterns = [
     path("annotations/<int:pk>/", Detail.as_view(), name="api-annotation"),
     _action("save", "Keep a draft. 409 if it is out of date.", AnnotationAnswer, AnnotationSaved),
     _action("submit", "Finish or revise. Safe to repeat.", AnnotationAnswer, AnnotationSaved),
-    _action("skip", "Hand the text back, or discard unsubmitted changes.", None, None),
+    _action("skip", "Hand the text back, or discard unsubmitted changes.", AnnotationSkip, None),
     path("annotations/<int:pk>/resume/", Resume.as_view(), name="api-annotation-resume"),
     _action("flag", "Pull back a text that still identifies someone.", TextFlag, None),
     *(_export(kind, description) for kind, description in EXPORTS.items()),

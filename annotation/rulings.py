@@ -11,6 +11,7 @@ from triage.accounts import audit
 from triage.accounts.models import User
 from triage.areas.models import Area, check_together
 from triage.core.errors import Refused
+from triage.intake.models import Labels
 
 
 @transaction.atomic
@@ -39,6 +40,15 @@ def withdraw(request_id: int, by: User) -> None:
         ruling.delete()
         recount([tally])
         audit.record(by, audit.Action.CHANGED, "Withdrew a ruling", [request_id])
+
+
+def described(request_id: int) -> str:
+    """Who ruled, and for which areas. Empty if nobody has."""
+    if not (ruling := Ruling.objects.filter(text=request_id).select_related("by").first()):
+        return ""
+    settled = Labels.objects.get(pk=request_id).settled
+    chosen = Area.objects.filter(pk__in=[pk for pk in settled if settled[pk]])
+    return f"{'; '.join(chosen.values_list('name', flat=True))}, by {ruling.by}"
 
 
 @transaction.atomic

@@ -92,6 +92,8 @@ def submit(user: User, pk: int, sent: Body) -> Body:
 def skip(user: User, pk: int, sent: Body) -> Body:
     """Hand a text back. On submitted work, this only discards unsubmitted changes."""
     tally, annotation = _lock(user, pk)
+    if "version" in sent and annotation.state != State.SKIPPED:
+        _check_version(annotation, sent)
     if annotation.state in SUBMITTED:
         annotation.draft = None
     elif not annotation.saw_votes:

@@ -137,7 +137,9 @@ def administer(caller: Caller, requests: Path, areas: Path) -> None:
     for step in "reset-second-factor", "deactivate", "reactivate":
         caller.form(f"/people/{person.pk}/{step}/")
     Token.issue(caller.user, "Spare")
-    caller.form(f"/account/tokens/{Token.objects.order_by('pk').last().pk}/revoke/")
+    caller.form(
+        f"/account/tokens/{Token.objects.order_by('pk').last().pk}/revoke/", confirmed="yes"
+    )
     version = ModelVersion.objects.active().pk
     for path in f"models/{version}/activate", "models/rescore", f"reports/{version}/update":
         caller.form(f"/{path}/")

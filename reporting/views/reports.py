@@ -26,6 +26,7 @@ from triage.nlp.fairness.significance import BETTER, NO_GAP, TOO_FEW, WORSE
 from triage.tables import FORMATS
 from triage.web.forms import form_page, posted
 from triage.web.responses import as_file, done, go_back
+from triage.web.staleness import guard, guarded
 
 VERSIONS_OFFERED = 50
 VERSIONS_COMPARED = 6
@@ -209,8 +210,9 @@ def download(page: Page, table: str, format: str) -> HttpResponse:
 
 
 @allow(Role.ADMIN)
+@guarded
 def tier_settings(request: SignedInRequest) -> HttpResponse:
-    form = TierSettingsForm(posted(request), instance=TierSettings.load())
+    form = guard(TierSettingsForm(posted(request), instance=TierSettings.load()))
     if form.is_valid():
         form.save()
         audit.record(request.user, audit.Action.CHANGED, "Tier settings")

@@ -71,8 +71,7 @@ function show(fresh, sent) {
   if (problem) problem.focus();
   else if (hadFocus) (part(focused) ?? part("words")).focus({ preventScroll: true });
   const count = part("result").querySelectorAll("mark").length;
-  const news = focused === "consent" ? part("consent-state").textContent : `Changes in the text: ${count}.`;
-  part("said").textContent = problem ? "" : news;
+  part("said").textContent = problem ? "" : `Changes in the text: ${count}.`;
   if (since.some(([name]) => name.startsWith("kind-"))) update(part("update"));
 }
 

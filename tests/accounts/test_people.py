@@ -149,6 +149,7 @@ def test_a_token_is_shown_once_and_only_its_owner_revokes_it(client, client_for,
         return client.get("/api/v1/areas/", HTTP_AUTHORIZATION=f"Bearer {secret}").status_code
 
     assert (client_for(admin).post(revoke).status_code, status()) == (404, 200)
-    own.post(revoke)
+    assert "This cannot be undone" in own.post(revoke).text and status() == 200
+    own.post(revoke, {"confirmed": "yes"})
     assert status() == 401
     assert AuditEvent.objects.filter(about=intake).count() == 2

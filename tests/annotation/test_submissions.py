@@ -49,7 +49,7 @@ def test_a_revision_changes_the_labels_only_when_submitted(story, volunteer):
 
 def test_skipping_a_revision_keeps_what_was_submitted(story, volunteer):
     task = volunteer.annotate()
-    volunteer.post("save", task, {WORK: 50})
+    task |= volunteer.post("save", task, {WORK: 50}).json()
     volunteer.post("skip", task)
     assert volunteer.post("reopen", task).json()["areas"][0]["area"] == HOUSING
     assert Annotation.objects.get().state == "finished"
@@ -180,3 +180,12 @@ def test_the_api_offers_the_same_actions(story, annotator, api_for):
     make_released("Another.")
     assert post("skip", api.post("/api/v1/annotations/next/").json()).status_code == 200
     assert api.post("/api/v1/annotations/next/").status_code == 204
+
+
+def test_skipping_in_an_older_tab_does_not_claim_to_have_skipped_what_was_submitted(db):
+    make_released()
+    volunteer = Volunteer()
+    task = volunteer.next()
+    volunteer.post("submit", task, {HOUSING: 80})
+    assert volunteer.post("skip", task).json()["reason"] == "stale"
+    assert Annotation.objects.get().state == "finished"

@@ -48,7 +48,8 @@ def test_a_limit_shows_its_rule_and_follows_the_settings(post, page_of):
     pk = TimeLimit.objects.get(name=DISMISSAL).pk
     post(f"{pk}/", **OWN | {"length": 10, "unit": "days"}, triggers="sacked\r\n(odd*")
     assert days(request) == [date(2027, 3, 12)]
-    post(f"{pk}/", delete="")
+    assert "This cannot be undone" in post(f"{pk}/", delete="").text
+    post(f"{pk}/", delete="", confirmed="yes")
     add_default_limits()
     assert (days(request), case_of(request).due) == ([], None)
 

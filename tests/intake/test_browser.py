@@ -17,7 +17,7 @@ SELECT = """([id, words]) => {
 
 def test_staff_correct_a_proposal_and_release_it(intake, page_for, check_accessible):
     text = "😭 In May <b>zelda</b>, the only vet in Dubbo,\r\nsacked me. Ask Zelda or Raj."
-    request = make_request(text)
+    request = make_request(text, consent=True)
     proposal = text.replace("May", "[PERSON 1]")
     Release.objects.create(
         request=request, state="proposed", spans=[[5, 8, "person"]], text=proposal
@@ -49,8 +49,6 @@ def test_staff_correct_a_proposal_and_release_it(intake, page_for, check_accessi
     expect(result).to_contain_text("or [PERSON 2]")
     page.get_by_role("button", name="Put back May").press("Enter")
     expect(result).to_contain_text("In May")
-    page.get_by_role("button", name="Record their consent").click()
-    expect(page.get_by_role("button", name="Withdraw consent")).to_be_focused()
     check_accessible(page)
     page.keyboard.press("Control+Enter")
 

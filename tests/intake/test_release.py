@@ -164,15 +164,22 @@ def test_a_correction_keeps_votes_moves_spans_and_forgets_the_old_text(
     assert "Zelda" not in str(Release.objects.values().get())
 
 
-def test_consent_changes_at_once_and_keeps_the_work_in_progress(editor, heard):
+def test_pulling_a_text_back_keeps_the_correction_that_was_under_way(editor):
     page = editor(make_released(TEXT))
-    calls = heard(usability_changed)
-    page.press("replace", words="Zelda")
-    page.press("withdraw")
-    assert len(calls) == 1 and not Release.objects.usable().exists()
-    page.press("consent")
-    assert Release.objects.usable().get().text == TEXT
-    assert page.page["draft"].text.startswith("[PERSON 1]")
+    page.press("replace", words="Dubbo", kind="place")
+    page.press("pull_back", text="Someone kept my deposit in [PLACE 1].")
+    row = Release.objects.get()
+    assert (row.state, row.text) == ("flagged", "Someone kept my deposit in [PLACE 1].")
+
+
+def test_an_old_page_pulls_a_text_back_but_does_not_replace_a_newer_correction(editor):
+    request = make_released(TEXT)
+    old, new = editor(request), editor(request)
+    new.press("release", text="Someone kept my deposit.")
+    refused = old.press("pull_back", text="My landlord kept it.")
+    assert refused.status_code == 409 and "My landlord kept it." in refused.text
+    row = Release.objects.get()
+    assert (row.state, row.text) == ("flagged", "Someone kept my deposit.")
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.crypto import salted_hmac
 from django.views.decorators.http import require_POST
 
 from triage.accounts.access import SignedInRequest, allow
@@ -17,6 +18,7 @@ from triage.alerts.forms import SettingsForm
 from triage.alerts.models import AlertSettings
 from triage.web.forms import posted
 from triage.web.responses import done, refusal_as_message
+from triage.web.staleness import guard, guarded
 
 
 def _status() -> dict[str, Any]:
@@ -28,6 +30,12 @@ def _status() -> dict[str, Any]:
         "webhook_host": urlsplit(saved.webhook_url).hostname,
         "repeat_minutes": saved.repeat_minutes,
     }
+
+
+def _webhook(saved: AlertSettings) -> str:
+    """Its address and secret are never shown, so a digest stands for them."""
+    digest = salted_hmac("webhook", saved.webhook_url + saved.webhook_secret).hexdigest()[:6]
+    return saved.webhook_url and f"At {urlsplit(saved.webhook_url).hostname} ({digest})"
 
 
 @allow(Role.INTAKE, Role.ADMIN)
@@ -49,8 +57,10 @@ def set_duty(request: SignedInRequest, on: bool) -> HttpResponse:
 
 
 @allow(Role.ADMIN)
+@guarded
 def settings_page(request: SignedInRequest) -> HttpResponse:
     form = SettingsForm(posted(request))
+    guard(form, also={"Webhook": _webhook(form.instance)})
     if form.is_valid():
         form.apply(request.user)
         return done(request, "Saved.", "alerts:settings")

@@ -13,6 +13,7 @@ from django.db.models.functions import Lower
 from triage.accounts.models import User
 from triage.core.errors import Refused
 from triage.nlp.interface import AreaSpec
+from triage.web.staleness import Facts, facts_of
 
 EXCLUSIVE_NAME = "Not a legal issue"
 # A release may reword these in a default area, and an upgrade passes that on.
@@ -82,6 +83,11 @@ class Area(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def facts(self) -> Facts:
+        """What retiring it, or bringing it back, rests on."""
+        return facts_of(self, "name", "retired")
 
     @property
     def spec(self) -> AreaSpec:

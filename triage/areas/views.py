@@ -18,6 +18,7 @@ from triage.core.errors import Conflict
 from triage.tables import FORMATS
 from triage.web.forms import SmallTableForm, refusals
 from triage.web.responses import as_file, done, refusal_as_message
+from triage.web.staleness import acts_on, guard, guarded
 
 PREVIEW_SECONDS = 3600
 
@@ -36,9 +37,12 @@ def area_list(request: SignedInRequest) -> HttpResponse:
 
 
 @allow(Role.ADMIN)
+@guarded
 def edit(request: SignedInRequest, pk: int | None = None) -> HttpResponse:
     area = None if pk is None else get_object_or_404(Area, pk=pk)
     form = AreaForm(request.POST or None, initial=model_to_dict(area, FIELDS) if area else None)
+    if area:
+        guard(form)
     if form.is_valid():
         with refusals(form, "name"):
             if area:
@@ -60,6 +64,7 @@ def _in_use(field: str) -> list[str]:
 
 @allow(Role.ADMIN)
 @require_POST
+@acts_on(lambda request, pk, retired: get_object_or_404(Area, pk=pk).facts)
 def set_retired(request: SignedInRequest, pk: int, retired: bool) -> HttpResponse:
     area = get_object_or_404(Area, pk=pk)
     with refusal_as_message(request):

@@ -21,6 +21,7 @@ from triage.learning.forms import OverrideForm, RetrainingForm, TrainForm
 from triage.learning.models import ModelVersion, Retraining
 from triage.web.forms import form_page, posted, refusals
 from triage.web.responses import done
+from triage.web.staleness import Facts, acts_on, guard, guarded
 
 FIGURES = {
     "f1": "Micro-F1",
@@ -51,9 +52,11 @@ def versions(request: SignedInRequest) -> HttpResponse:
 
 
 @allow(Role.ADMIN)
+@guarded
 def version(request: SignedInRequest, pk: int) -> HttpResponse:
     shown = get_object_or_404(ModelVersion.objects.select_related("job", "created_by"), pk=pk)
-    form = OverrideForm(posted(request))
+    in_use = _in_use()
+    form = guard(OverrideForm(posted(request)), also=in_use)
     if shown.trained_at and form.is_valid():
         with refusals(form):
             gate.override(shown, request.user, form.cleaned_data["reason"])
@@ -62,6 +65,7 @@ def version(request: SignedInRequest, pk: int) -> HttpResponse:
     context = {
         "version": shown,
         "job": shown.job,
+        "facts": in_use,
         "form": form,
         "usable": shown.knows_any(Area.objects.current().brief()),
         "learned_from": summaries.of_data(shown),
@@ -75,6 +79,7 @@ def version(request: SignedInRequest, pk: int) -> HttpResponse:
 
 @allow(Role.ADMIN)
 @require_POST
+@acts_on(lambda request, pk: _in_use())
 def activate(request: SignedInRequest, pk: int) -> HttpResponse:
     candidate = get_object_or_404(ModelVersion.objects.trained(), pk=pk)
     if not (candidate.job and candidate.job.is_open):
@@ -129,8 +134,9 @@ def rescore(request: SignedInRequest) -> HttpResponse:
 
 
 @allow(Role.ADMIN)
+@guarded
 def retraining(request: SignedInRequest) -> HttpResponse:
-    form = RetrainingForm(posted(request), instance=Retraining.load())
+    form = guard(RetrainingForm(posted(request), instance=Retraining.load()))
     if form.is_valid():
         form.save()
         audit.record(request.user, audit.Action.CHANGED, "Changed when to retrain")
@@ -141,6 +147,10 @@ def retraining(request: SignedInRequest) -> HttpResponse:
         f"New labels since the last finished run: {tasks.new_labels():,}."
     )
     return form_page(request, form, "Retraining", intro=intro)
+
+
+def _in_use() -> Facts:
+    return {"The version in use": str(ModelVersion.objects.active() or "")}
 
 
 def _figures(compared: list[ModelVersion]) -> list[tuple[str, list[Any]]]:

@@ -13,6 +13,7 @@ from django.shortcuts import render
 
 from triage.core.errors import Refused
 from triage.web.middleware import MAX_FILE_BYTES
+from triage.web.staleness import Stale
 
 _MEGABYTES = MAX_FILE_BYTES // 10**6
 
@@ -77,5 +78,7 @@ def refusals(form: forms.BaseForm, field: str | None = None) -> Iterator[None]:
     """A refusal ends the block, and becomes an error on the form."""
     try:
         yield
+    except Stale as stale:
+        form.add_error(None, forms.ValidationError(stale.lines))
     except Refused as refusal:
         form.add_error(field, str(refusal))

@@ -10,6 +10,7 @@ from django.shortcuts import redirect
 from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
 
 from triage.core.errors import Refused
+from triage.web.staleness import Stale
 
 Response = TypeVar("Response", bound=HttpResponseBase)
 
@@ -38,5 +39,7 @@ def refusal_as_message(request: HttpRequest) -> Iterator[None]:
     """A refusal ends the block, and is shown on the next page."""
     try:
         yield
+    except Stale as stale:
+        messages.error(request, " ".join(stale.lines))
     except Refused as refusal:
         messages.error(request, str(refusal))

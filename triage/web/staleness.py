@@ -12,6 +12,7 @@ from hashlib import blake2b
 from typing import Any, TypeVar
 
 from django import forms
+from django.core.exceptions import NON_FIELD_ERRORS
 from django.db import models, transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
@@ -126,30 +127,35 @@ def guarded(view: View) -> View:
     return locked
 
 
-def guard(form: Form) -> Form:
+def guard(form: Form, also: Facts | None = None) -> Form:
     """Refuse a form if what it edits has changed since it was drawn. Call it before validating.
 
-    Its initial values are the facts. A refused form comes back with the other person's changes,
-    and with everything that this person changed, so that saving it again loses neither.
-    A template that draws the fields one by one must draw `form.seal` too.
+    The facts are its initial values, and anything that it `also` rests on. A refused form comes
+    back with the other person's changes, and with everything that this person changed, so that
+    saving it again loses neither. A template that draws the fields one by one must draw
+    `form.seal` too.
     """
     fields = {it.name: it for it in form.visible_fields() if not it.widget_type.endswith("file")}
     stored = {name: _shown(it, it.field.prepare_value(it.initial)) for name, it in fields.items()}
+    stored |= also or {}
     seen = form.data.get(FIELD, "")
-    form.seal = hidden_field(seen or seal(stored))  # type: ignore[attr-defined]
-    if not seen:
-        return form
-    typed = {name: _shown(it, it.data) for name, it in fields.items()}
-    changed = {name: now for name, now in changes(seen, stored).items() if now != typed[name]}
+    typed = {name: _shown(it, it.data) for name, it in fields.items() if seen}
+    changed = {name: now for name, now in changes(seen, stored).items() if now != typed.get(name)}
+    form.seal = hidden_field(seal(stored) if changed or not seen else seen)  # type: ignore[attr-defined]
     if changed:
-        form.seal = hidden_field(seal(stored))  # type: ignore[attr-defined]
         form.data = form.data.copy()  # type: ignore[attr-defined]
-        for name in changed.keys() - changes(seen, typed).keys():
+        for name in (changed.keys() & typed.keys()) - changes(seen, typed).keys():
             _put_stored(fields[name])
-        labelled = {str(capfirst(fields[name].label)): now for name, now in changed.items()}
-        advice = "Your own changes are kept below. Check them, and save again."
-        form.add_error(None, forms.ValidationError([*Stale(labelled).lines, advice], "stale"))
+        labels = {name: str(capfirst(field.label)) for name, field in fields.items()}
+        lines = Stale({labels.get(name, name): now for name, now in changed.items()}).lines
+        for line in (*lines, "What you entered is kept below. Check it, and save again."):
+            form.add_error(None, forms.ValidationError(line, "stale"))
     return form
+
+
+def is_stale(form: forms.BaseForm) -> bool:
+    """For a second button, which needs the form's seal but not its answers."""
+    return form.has_error(NON_FIELD_ERRORS, "stale")
 
 
 def _shown(field: forms.BoundField, value: Any) -> str:

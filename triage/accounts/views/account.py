@@ -15,8 +15,10 @@ from triage.accounts import audit, people
 from triage.accounts.access import SignedInRequest, signed_in
 from triage.accounts.forms import ProfileForm, TokenForm
 from triage.accounts.models import Token, User
+from triage.web.confirmation import ask_first
 from triage.web.resending import shows_secret
 from triage.web.responses import done
+from triage.web.staleness import guard, guarded
 
 MAX_TOKENS = 50
 
@@ -27,8 +29,9 @@ def account(request: SignedInRequest) -> HttpResponse:
 
 
 @signed_in
+@guarded
 def profile(request: SignedInRequest) -> HttpResponse:
-    form = ProfileForm(request.POST or None, instance=User.objects.get(pk=request.user.pk))
+    form = guard(ProfileForm(request.POST or None, instance=User.objects.get(pk=request.user.pk)))
     if form.is_valid():
         specialities = form.cleaned_data["specialities"]
         people.save_details(form.instance, form.changed_data, specialities, by=request.user)
@@ -84,6 +87,9 @@ def with_recovery_codes(view: Callable[..., HttpResponse]) -> Callable[..., Http
 @transaction.atomic
 def revoke_token(request: SignedInRequest, pk: int) -> HttpResponse:
     token = get_object_or_404(request.user.tokens, pk=pk)
+    loss = "Any program that uses it stops working at once."
+    if question := ask_first(request, f"Revoke “{token.name}”?", loss, "Revoke it"):
+        return question
     token.delete()
     audit.record(request.user, audit.Action.CHANGED, "API token revoked", about=request.user)
     return done(request, f"“{token.name}” is revoked.", "accounts:tokens")

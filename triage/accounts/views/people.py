@@ -5,6 +5,7 @@ A link is shown once, in the answer to the POST.
 
 from base64 import b64encode
 from collections.abc import Callable
+from datetime import datetime
 
 from allauth.account.utils import perform_login
 from django.conf import settings
@@ -41,12 +42,21 @@ from triage.accounts.invitations import (
     issue_links,
     use_link,
 )
-from triage.accounts.models import AuditEvent, Role, SignInPolicy, User
+from triage.accounts.models import AuditEvent, Link, Role, SignInPolicy, User
 from triage.core.errors import Conflict
 from triage.tables import csv_chunks
 from triage.web.forms import form_page, posted, refusals
 from triage.web.resending import shows_secret
 from triage.web.responses import done, refusal_as_message
+from triage.web.staleness import (
+    Facts,
+    acts_on,
+    facts_of,
+    guard,
+    guarded,
+    require_unchanged,
+    seen_by,
+)
 
 
 @allow(Role.ADMIN)
@@ -79,10 +89,11 @@ def _matching(q: str, role: str, status: str) -> QuerySet[User]:
 
 
 @allow(Role.ADMIN)
+@guarded
 def person(request: SignedInRequest, pk: int) -> HttpResponse:
     stored = get_object_or_404(User, pk=pk)
     # The form writes into its instance even when it is invalid, so it gets one of its own.
-    form = PersonForm(request.POST or None, instance=User.objects.get(pk=pk))
+    form = guard(PersonForm(request.POST or None, instance=User.objects.get(pk=pk)))
     if form.is_valid():
         with refusals(form, "roles"):
             with transaction.atomic():
@@ -93,7 +104,23 @@ def person(request: SignedInRequest, pk: int) -> HttpResponse:
             return _onward(request, "accounts:people")
     history = AuditEvent.objects.filter(about=stored).select_related("user").order_by("-pk")[:10]
     context = {"form": form, "person": stored, "history": history, "now": timezone.now()}
-    return render(request, "accounts/person.html", context)
+    return render(request, "accounts/person.html", context | {"facts": _signing_in(request, pk)})
+
+
+def _signing_in(request: HttpRequest, pk: int) -> Facts:
+    person, link = get_object_or_404(User, pk=pk), Link.objects.filter(user=pk).first()
+    factors = person.authenticator_set.filter(type="totp")  # type: ignore[attr-defined]
+    since = factors.values_list("created_at", flat=True).first()
+    return facts_of(person, "email") | {
+        "Roles": ", ".join(person.role_names),
+        "May sign in": "Yes" if person.is_active else "No",
+        "Second factor": f"Set up at {_moment(since)}" if since else "Off",
+        "Their link": f"Works until {_moment(link.expires_at)}" if link else "None",
+    }
+
+
+def _moment(moment: datetime) -> str:
+    return f"{timezone.localtime(moment):%H:%M:%S on %d %B %Y}"
 
 
 def _onward(request: SignedInRequest, target: str | User) -> HttpResponse:
@@ -105,6 +132,7 @@ def _onward(request: SignedInRequest, target: str | User) -> HttpResponse:
 def _action(change: Callable[[User, User], None], said: str) -> Callable[..., HttpResponse]:
     @allow(Role.ADMIN)
     @require_POST
+    @acts_on(_signing_in)
     def view(request: SignedInRequest, pk: int) -> HttpResponse:
         subject = get_object_or_404(User, pk=pk)
         with refusal_as_message(request):
@@ -123,8 +151,9 @@ reset_second_factor = _action(
 
 
 @allow(Role.ADMIN)
+@guarded
 def policy(request: SignedInRequest) -> HttpResponse:
-    form = PolicyForm(posted(request), instance=SignInPolicy.load())
+    form = guard(PolicyForm(posted(request), instance=SignInPolicy.load()))
     required = form.is_valid() and form.instance.second_factor_required
     if required and not request.user.has_second_factor:
         # Going first shows that an admin will still be able to get in.
@@ -163,7 +192,11 @@ def invite(request: SignedInRequest) -> HttpResponse:
 def new_link(request: SignedInRequest, pk: int) -> HttpResponse:
     person = get_object_or_404(User, pk=pk)
     with refusal_as_message(request):
-        [invitation] = issue_links([person], request.user)
+        # Not `acts_on`, which would keep the database locked while the link is e-mailed.
+        with transaction.atomic():
+            User.objects.select_for_update(no_key=True).get(pk=pk)
+            require_unchanged(seen_by(request), _signing_in(request, pk))
+            [invitation] = issue_links([person], request.user)
         return _show_link(request, invitation)
     return redirect(person)
 

@@ -12,8 +12,10 @@ from triage.desk import limit_files, time_limits
 from triage.desk.models import DeadlineRules, TimeLimit
 from triage.intake.models import DateOrder
 from triage.tables import FORMATS
+from triage.web.confirmation import ask_first
 from triage.web.forms import SmallTableForm, posted, refusals
 from triage.web.responses import as_file, done
+from triage.web.staleness import guard, guarded, is_stale
 
 READ_AGAIN = "Open requests will be read again. What staff have confirmed or dismissed stays."
 AUSTRALIAN_STATES = ("ACT", "NSW", "NT", "QLD", "SA", "TAS", "VIC", "WA")
@@ -39,9 +41,10 @@ class RulesForm(forms.Form):
 
 
 @allow(Role.ADMIN)
+@guarded
 def limits(request: SignedInRequest) -> HttpResponse:
     rules = DeadlineRules.load()
-    form = RulesForm(posted(request), rules)
+    form = guard(RulesForm(posted(request), rules))
     if form.is_valid():
         if not form.has_changed():
             return redirect("desk:limits")
@@ -58,11 +61,17 @@ def limits(request: SignedInRequest) -> HttpResponse:
 
 
 @allow(Role.ADMIN)
+@guarded
 def limit(request: SignedInRequest, pk: int | None = None) -> HttpResponse:
     stored = None if pk is None else get_object_or_404(TimeLimit, pk=pk)
     form = limit_files.TimeLimitForm(request.POST or None, instance=stored)
+    if stored:
+        guard(form)
     with refusals(form):
-        if stored and "delete" in request.POST:
+        if stored and "delete" in request.POST and not is_stale(form):
+            loss = "Its unconfirmed deadlines go from every open request, and no more are found."
+            if question := ask_first(request, f"Delete “{stored}”?", loss, "Delete this limit"):
+                return question
             time_limits.delete_limit(stored, request.user)
             return done(request, f"The limit is deleted. {READ_AGAIN}", "desk:limits")
         if form.is_valid():

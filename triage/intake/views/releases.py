@@ -86,13 +86,10 @@ def check(request: SignedInRequest, pk: int) -> HttpResponse:
         row = Release.objects.filter(pk=pk).first()
         return _page(request, story, Draft.of(story, row), row.revision if row else 0)
     draft, revision = _posted(story, request.POST)
-    if (action := request.POST.get("action")) in ("consent", "withdraw"):
-        story.consent = action == "consent"
-        release.set_consent(pk, story.consent, request.user)
-    elif action == "pull_back":
-        release.pull_back(pk, request.user)
+    if (action := request.POST.get("action")) == "pull_back":
+        # First, so that no fault in what was typed can keep the text with annotators.
+        revision += release.pull_back(pk, request.user)
         messages.success(request, "Pulled back. Annotators and training no longer get this text.")
-        return redirect("intake:release", pk)
     data, selected = request.POST, editor.selection(draft, request.POST.get("selection", ""))
     words, kind = data.get("words", "").strip(), data.get("kind", "")
     try:
@@ -109,6 +106,8 @@ def check(request: SignedInRequest, pk: int) -> HttpResponse:
             )
         elif words and action == "release":
             raise Refused("You chose words but did not replace them. Do so, or empty the box.")
+        elif action == "pull_back":
+            return _pulled_back(request, story, draft, revision)
         elif action in ("save", "release"):
             return _store(request, story, draft, revision, action == "release")
     except editor.Ambiguous as question:
@@ -143,6 +142,15 @@ def _store(
     messages.success(request, f"{story.reference} has been released.{unused}")
     following = next_to_check(story)
     return redirect("intake:release", following) if following else redirect("intake:releases")
+
+
+def _pulled_back(
+    request: SignedInRequest, story: Request, draft: Draft, revision: int
+) -> HttpResponse:
+    """A correction that was under way is kept, for whoever releases the text again."""
+    if draft != Draft.of(story, Release.objects.filter(pk=story.pk).first()):
+        release.save(story, draft, revision=revision, by=request.user, release=False)
+    return redirect("intake:release", story.pk)
 
 
 def _page(
