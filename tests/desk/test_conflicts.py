@@ -13,7 +13,7 @@ from triage.accounts.models import AuditEvent
 from triage.core.errors import Refused
 from triage.desk.models import NameKey
 from triage.intake import digests, proposals, release
-from triage.intake.models import Request, Step, Upload
+from triage.intake.models import DigestKey, Request, Step, Upload
 from triage.nlp.redaction.spans import Span
 from triage.service.privacy import erasure
 
@@ -174,12 +174,15 @@ def test_a_second_file_adds_names_but_cannot_reuse_an_id(past_clients):
         past_clients("id,client_name\nP1,Ivo Brandt\n")
 
 
-def test_an_erased_past_client_stays_out_and_leaves_no_digest_of_their_name(past_clients):
+def test_an_erased_past_client_stays_out_and_only_the_key_can_test_their_name(past_clients):
     past_clients()
     erasure.erase(Request.objects.all(), None)
     past_clients()
     assert not (Request.objects.exists() or NameKey.objects.exists())
-    assert not digests.erased([digests.by_words("", "Priya Nair", "Acme Realty")])
+    by_name = [digests.by_words("", "Priya Nair", "Acme Realty")]
+    assert digests.erased(by_name)
+    DigestKey.objects.all().delete()
+    assert not digests.erased(by_name)
 
 
 def test_past_clients_load_through_the_page(client_for, intake, run_jobs):

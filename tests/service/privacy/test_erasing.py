@@ -173,7 +173,7 @@ def test_a_line_cut_short_by_a_crash_spoils_no_other(db):
     ledger.path().write_text('{"kind": "era')
     make_request()
     erasure.erase(Request.objects.all(), None)
-    assert len(ledger.on_file()) == 1
+    assert ledger.counts() == {"erased": 1}
     assert ledger.on_file() == ledger.stored()
 
 

@@ -22,7 +22,7 @@ from triage.core.files import atomic_write
 from triage.core.progress import Progress, silent
 from triage.desk import search
 from triage.intake import digests, release
-from triage.intake.models import Removal, Request, Upload
+from triage.intake.models import DigestKey, Removal, Request, Upload
 from triage.service.backup import archive, files, rows
 from triage.service.backup.archive import Manifest
 from triage.service.privacy import erasure, ledger
@@ -34,6 +34,8 @@ def back_up(path: Path, progress: Progress = silent) -> Manifest:
         _check_replaceable(path)
         with atomic_write(path) as file, archive.create(file) as zipped:
             audit.record(None, audit.Action.EXPORTED, "Started a backup of everything")
+            # It is made now, since past clients who are erased after this backup will need it.
+            DigestKey.objects.get_or_create(pk=1)
             with _snapshot():
                 applied = sorted(map(".".join, MigrationLoader(connection).applied_migrations))
                 manifest = Manifest(timezone.now().isoformat(timespec="seconds"), applied)
@@ -141,6 +143,8 @@ def _repeat_erasures(known: set[ledger.Line]) -> tuple[int, int]:
     """Erase and withdraw again whatever the backup predates. Returns how many of each."""
     to_erase, to_withdraw = _still_to_remove(known - ledger.stored())
     for batch in batched(to_erase):
+        # The backup may know them by other names, and has its own `DigestKey`.
+        ledger.record(Removal.Kind.ERASED, Request.objects.filter(pk__in=batch))
         erasure.delete(batch, None, "Erased again after a restore")
     for pk in to_withdraw:
         release.set_consent(pk, False, None)
@@ -149,8 +153,13 @@ def _repeat_erasures(known: set[ledger.Line]) -> tuple[int, int]:
 
 
 def _still_to_remove(lines: set[ledger.Line]) -> tuple[list[int], list[int]]:
-    erased = {line.by_id for line in lines if line.kind == Removal.Kind.ERASED}
-    withdrawn = {line.by_id: line.at for line in sorted(lines, key=lambda line: line.at)}
+    erased, withdrawn = set(), {}
+    for kind, at, *marks in sorted(lines, key=lambda line: line.at):
+        # The second may be the `by_id` of an earlier wording, which is the one that a backup holds.
+        if kind == Removal.Kind.ERASED:
+            erased.update(marks)
+        else:
+            withdrawn.update(dict.fromkeys(marks, at))
     to_erase, to_withdraw = [], []
     requests = Request.objects.all() if lines else Request.objects.none()
     fields = ("pk", "reference", "text", "consent_changed_at")

@@ -14,11 +14,11 @@ from triage.accounts.models import User
 from triage.core.batches import batched
 from triage.core.progress import Progress, silent
 from triage.desk import search
-from triage.intake import digests
 from triage.intake.models import Removal, Request
 from triage.service.privacy import consent, ledger
 from triage.service.privacy.models import Sweep
 from triage.service.privacy.personal_data import Table, dependants
+from triage.service.privacy.uploaded import forget_uploads
 
 # Sweeping rewrites the whole of a SQLite file.
 BRIEF_BYTES = 200_000_000
@@ -51,14 +51,11 @@ def erase(
 
     With `hurry`, a sweep that would keep a page waiting is left to a worker.
     """
-    from triage.intake import uploads
-
     ids = list(requests.order_by("pk").values_list("pk", flat=True))
     if not ids:
         return Erased()
     # Uploads go first: once the rows are gone, nothing says what to look for.
-    texts = requests.values_list("text", flat=True).iterator(200)
-    done = Erased(uploads=uploads.discard_holding({digests.by_words(text) for text in texts}))
+    done = Erased(uploads=forget_uploads(requests))
     for batch in batched(ids):
         progress("Erasing", done.requests, len(ids))
         with transaction.atomic():

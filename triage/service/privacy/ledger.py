@@ -5,13 +5,14 @@ The file outlives a lost database, which lets a restore repeat what came after i
 
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 from django.utils import timezone
 from filelock import FileLock
 
@@ -19,6 +20,7 @@ from triage.core.batches import batched
 from triage.core.errors import Refused
 from triage.intake import digests
 from triage.intake.models import Removal, Request
+from triage.service.privacy.models import Wording
 
 _LONGEST_LINE = 1000
 
@@ -35,16 +37,49 @@ def path() -> Path:
 
 
 def record(kind: str, requests: QuerySet[Request]) -> None:
-    """Call this inside the transaction that acts, so that nothing is done without a record."""
+    """Call this inside the transaction that acts, so that nothing is done without a record.
+
+    A request gets a line for each digest that knows it. All of them have its `by_id`.
+    """
     now = timezone.now()
-    rows = requests.values_list("reference", "text", "client_name", "other_party")
     lines = []
-    for reference, text, *names in rows:
-        by_id = digests.by_id(reference, text)
-        # A past client has no story, and a digest of names alone would yield to guessing.
-        lines.append(Line(kind, now, by_id, digests.by_words(text, *names) if text else by_id))
+    for wordings in _wordings(requests):
+        # A withdrawal keeps nothing out, and only has to be found again in a backup.
+        whole = kind == Removal.Kind.ERASED
+        known_by = {digest for it in wordings for digest in (it.digests if whole else [it.by_id])}
+        lines += [Line(kind, now, wordings[-1].by_id, digest) for digest in sorted(known_by)]
     _store(lines)
     _append(lines)
+
+
+def keep_wordings(request_ids: Sequence[int], **_: Any) -> None:
+    """Receives `revising`."""
+    Wording.objects.bulk_create(
+        present
+        for *earlier, present in _wordings(Request.objects.filter(pk__in=request_ids))
+        if not {digest for it in earlier for digest in it.digests}.issuperset(present.digests)
+    )
+
+
+def _wordings(requests: QuerySet[Request]) -> Iterator[list[Wording]]:
+    """For each of up to 500 requests, its stored wordings and then the present one."""
+    earlier = defaultdict(list)
+    for wording in Wording.objects.filter(request__in=requests):
+        earlier[wording.request_id].append(wording)
+    for it in requests.prefetch_related("parties"):
+        names, stories = [it.client_name, *it.former_names], [old.story for old in earlier[it.pk]]
+        present = Wording(
+            request=it,
+            story=digests.of_story(it.text),
+            by_id=digests.by_id(it.reference, it.text),
+            digests=sorted(digests.to_keep(it.reference, it.text, names, it.other_party, stories)),
+        )
+        yield [*earlier[it.pk], present]
+
+
+def counts() -> dict[str, int]:
+    """How many requests each kind has befallen."""
+    return dict(Removal.objects.values_list("kind").annotate(Count("by_id", distinct=True)))
 
 
 def stored() -> set[Line]:

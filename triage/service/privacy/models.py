@@ -44,6 +44,18 @@ class Retention(Singleton):
         return arrived.exclude(pk__in=changed).exclude(case__settled_at__gte=since)
 
 
+class Wording(models.Model):
+    """Digests of a request's story and names as they were before a change.
+
+    A file or a backup may still hold them that way when the request is erased.
+    """
+
+    request = models.ForeignKey(Request, models.CASCADE, related_name="+")
+    story = models.CharField(max_length=64)
+    by_id = models.CharField(max_length=64)
+    digests = models.JSONField()
+
+
 class Sweep(models.Model):
     """Stored with an erasure and deleted once the database's files are clean of it.
 

@@ -2,7 +2,6 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -13,9 +12,9 @@ from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
 from triage.core.errors import Refused
 from triage.intake import release
-from triage.intake.models import Removal, Request
+from triage.intake.models import Request
 from triage.learning.models import Prediction
-from triage.service.privacy import erasure, personal_data
+from triage.service.privacy import erasure, ledger, personal_data
 from triage.service.privacy.models import FINISHED, Retention, Sweep
 from triage.web.forms import posted
 from triage.web.responses import as_file, done
@@ -98,7 +97,7 @@ def settings_page(request: SignedInRequest) -> HttpResponse:
         "form": form,
         "saved": saved,
         "held_over": Retention(days=saved).held_over().count(),
-        "removals": dict(Removal.objects.values_list("kind").annotate(Count("pk"))),
+        "removals": ledger.counts(),
         "unswept": Sweep.objects.exists(),
     }
     return render(request, "privacy/settings.html", context)
