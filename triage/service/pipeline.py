@@ -33,7 +33,7 @@ from triage.intake.stages import Stage, Trigger
 from triage.jobs.models import Queue
 from triage.learning import embeddings, serving
 from triage.learning.tasks import score_waiting_again
-from triage.service.privacy import consent
+from triage.service.privacy import consent, ledger
 
 NEW = (Trigger.ARRIVED, Trigger.IMPORTED)
 # Requests that were imported with labels are history, until staff put them in the queue.
@@ -182,6 +182,7 @@ STAGES = [
 # What must change along with something in an app further down, in the same transaction.
 CONSEQUENCES: list[tuple[Signal, Callable[..., None]]] = [
     (signals.admitted, opening.open_cases),
+    (signals.revising, ledger.keep_wordings),
     (signals.dated, opening.follow_dates),
     (signals.labels_imported, opening.file_as_history),
     (signals.usability_changed, line.usability_changed),
