@@ -33,7 +33,7 @@ def find(requests: Sequence[Request]) -> None:
         areas = [pk for pk in suggestion.areas.values_list("pk", flat=True) if pk in columns]
         passages = _passages(suggestion.request, suggestion.version, areas) if areas else {}
         with transaction.atomic():
-            if Request.objects.lock([suggestion.pk]):
+            if Request.objects.lock_as_read(suggestion.request):
                 Evidence(request_id=suggestion.pk, passages=passages).save()
 
 

@@ -4,10 +4,11 @@ Screening leaves people's decisions as they are, and doing the same thing twice 
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import filterfalse
+from datetime import UTC, datetime
+from itertools import filterfalse, starmap
 from typing import Any, TypeVar
 
 from django.db import transaction
@@ -15,8 +16,10 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from triage.core.batches import batched
-from triage.desk.models import Case, Deadline, Flag, Hint, RunningLimit, TimeLimit
+from triage.desk.models import Case, Deadline, Event, Flag, Hint, RunningLimit, TimeLimit
 from triage.desk.placing import Grounds
+from triage.intake.changes import Change
+from triage.intake.differences import Move
 from triage.intake.models import Request, Step
 from triage.intake.stages import Trigger
 from triage.intake.triggers import fire
@@ -24,8 +27,10 @@ from triage.nlp import screening
 from triage.nlp.deadlines import Deadline as Found
 from triage.nlp.screening.flags import fewest
 from triage.nlp.sentences import Span
+from triage.nlp.urgency import DAYS_JUST_MISSED
 
 SignT = TypeVar("SignT", Flag, Hint)
+_EVER = datetime.min.replace(tzinfo=UTC)
 
 
 @dataclass
@@ -33,6 +38,20 @@ class Findings(Grounds):
     """A locked case, with all that screening has found in its story."""
 
     hints: list[Hint] = field(default_factory=list)
+    # The stretches of the story and of its translation that came later.
+    changes: list[Change] = field(default_factory=list)
+
+    def added_at(self, start: int, end: int) -> datetime | None:
+        return max(
+            (it.at for it in self.changes if it.start < end and start < it.end), default=None
+        )
+
+    def recall(self) -> None:
+        """Put a request that had left the desk back in the queue."""
+        if self.case.state in Case.FINISHED:
+            self.case.return_to_staff()
+            what = "Back in the queue, because of what was added to the story"
+            Event.objects.create(request_id=self.case.pk, kind=Event.Kind.REOPENED, what=what)
 
     def add_wording(self, found: Collection[screening.Flag]) -> None:
         """Wording raises flags at once. What the model has already made a hint stays one."""
@@ -67,9 +86,29 @@ class Findings(Grounds):
         """A flag takes over the words of its kind's hint."""
         kinds = {sign.kind for sign in found}
         outgrown = [hint for hint in self.hints if hint.kind in kinds]
-        self._add(Flag, self.flags, [*found, *_signs(outgrown)])
+        # Only a few quotes are kept, and the newest words must be among them.
+        newest = sorted(
+            found, key=lambda it: self.added_at(it.start, it.end) or _EVER, reverse=True
+        )
+        self._add(Flag, self.flags, [*newest, *_signs(outgrown)])
         for hint in outgrown:
             self._delete(hint)
+        for flag in self.flags:
+            times = (self.added_at(it.start, it.end) for it in found if it.kind == flag.kind)
+            if any(at and at > flag.raised_at for at in times):
+                self._raise_again(flag)
+            # History was never settled, so a flag would not bring it into the queue by itself.
+            if flag.live and not self.case.settled_at and any(starmap(self.added_at, flag.spans)):
+                self.recall()
+
+    def _raise_again(self, flag: Flag) -> None:
+        """What was decided about the earlier words does not answer for new ones."""
+        if flag.acted_on:
+            flag.raised_by_id = flag.cleared_by_id  # So that screening cannot make it a hint.
+        flag.raised_at, flag.verdict, flag.cleared_by, flag.note = timezone.now(), "", None, ""
+        flag.save()
+        if self.case.overruled:
+            self.case.overruled.pop(flag.kind, None)
 
     def add_hints(self, found: Iterable[screening.Flag]) -> None:
         flagged = {flag.kind for flag in self.flags}
@@ -105,8 +144,21 @@ class Findings(Grounds):
             row = RunningLimit(request_id=self.case.pk, limit=limit, start=start, end=end)
             row.save()
             self.running.append(row)
+        for row in self.running:
+            if row.limit_id in undated and self._is_news(row, *undated[row.limit_id]):
+                row.dismissed = False
+                row.save()
+                if row.to_ask:
+                    self.recall()
 
-    def set_deadlines(self, found: Collection[Found], anchored: bool) -> None:
+    def _is_news(self, row: Deadline | RunningLimit, start: int, end: int) -> bool:
+        """Whether these words came after any that the row was read from. If so, it takes them."""
+        at = self.added_at(start, end)
+        if is_news := bool(at and at > (row.added_at or _EVER)):
+            row.start, row.end, row.added_at = start, end, at
+        return is_news
+
+    def set_deadlines(self, found: Collection[Found], in_doubt: Callable[[Found], bool]) -> None:
         """Replace the unconfirmed ones. One that staff have dealt with is not offered again."""
         read = {(it.kind, it.date, it.limit): it for it in found}
         limits = {it.limit for it in found}
@@ -118,7 +170,7 @@ class Findings(Grounds):
                 row.delete()
         for (kind, day, limit), it in read.items():
             fields: dict[str, Any] = {"start": it.start, "end": it.end, "rule": it.rule}
-            fields["unanchored"] = it.relative and not anchored
+            fields["unanchored"] = in_doubt(it)
             if same := stored.get((kind, day, limit)):
                 if any(getattr(same, name) != value for name, value in fields.items()):
                     vars(same).update(fields)
@@ -129,26 +181,35 @@ class Findings(Grounds):
                 for row in decided
             ):
                 fields |= {"kind": kind, "date": day, "found": day, "limit": limit}
-                self.deadlines.append(Deadline.objects.create(request_id=self.case.pk, **fields))
+                same = Deadline.objects.create(request_id=self.case.pk, **fields)
+                self.deadlines.append(same)
+            if same and self._is_news(same, it.start, it.end):
+                if same.state == Deadline.State.DISMISSED:
+                    same.state = Deadline.State.UNCONFIRMED
+                same.save()
+                if (timezone.localdate() - same.date).days <= DAYS_JUST_MISSED:
+                    self.recall()
 
-    def forget_after(self, length: int) -> None:
-        """The text past this length has gone. What people decided stays, without its quotes."""
+    def move(self, move: Move) -> None:
+        """Follow a change to the text. What people decided stays, if need be without its quotes."""
         signs: list[Flag | Hint] = [*self.flags, *self.hints]
         for sign in signs:
-            sign.spans = [span for span in sign.spans if span[1] <= length]
+            sign.spans = [[*to] for to in starmap(move, sign.spans) if to]
             if sign.spans or (isinstance(sign, Flag) and not sign.untouched):
                 sign.save(update_fields=["spans"])
             else:
                 self._delete(sign)
-        for row in [row for row in self.deadlines if row.end > length]:
-            if row.state == Deadline.State.UNCONFIRMED:
+        rows: list[Deadline | RunningLimit] = [*self.deadlines, *self.running]
+        for row in rows:
+            to = move(row.start, row.end)
+            if not to and isinstance(row, Deadline) and row.state == Deadline.State.UNCONFIRMED:
                 self.deadlines.remove(row)
                 row.delete()
             else:
-                row.start = row.end = 0
+                row.start, row.end = to or (0, 0)
                 row.save()
-        self.case.triggers = [it for it in self.case.triggers or () if it[2] <= length]
-        RunningLimit.objects.filter(request=self.case.pk, end__gt=length).update(start=0, end=0)
+        moved = ((pk, move(start, end)) for pk, start, end in self.case.triggers or ())
+        self.case.triggers = [[pk, *to] for pk, to in moved if to]
 
 
 def _signs(rows: Iterable[Flag | Hint]) -> list[screening.Flag]:

@@ -8,7 +8,9 @@ from triage.accounts.models import User
 from triage.core.errors import Refused
 from triage.desk import cases, names
 from triage.desk.models import Event
+from triage.intake import proposals
 from triage.intake.models import MAX_NAME_LENGTH, Party, Release, Request
+from triage.intake.signals import revising
 from triage.intake.stages import Trigger
 from triage.intake.triggers import fire
 from triage.nlp.names import likeness
@@ -79,8 +81,10 @@ def _set_role(request: Request, by: User, party: Party, role: str) -> None:
     others = request.parties.filter(role__in=recorded).exclude(name=party.name)
     if role in recorded and others.count() >= Party.MOST_RECORDED:
         raise Refused(f"A request can have {Party.MOST_RECORDED} further names.")
+    revising.send(Request, request_ids=[request.pk])
     party.role = role
     party.save()
     what = f"Marked a name as “{Role(role).label.lower()}”"
     cases.log(request, by, Event.Kind.PARTIES_CHANGED, what)
+    proposals.follow_record(request, by)
     fire(Trigger.NAMED, [request.pk])

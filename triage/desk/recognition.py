@@ -19,10 +19,14 @@ from triage.nlp.screening import DEFAULT_ENCODER
 
 def triggers(request: Request, rules: Rules) -> list[list[int]]:
     """As `Case.triggers` holds them. A translation is read in place of the story."""
+    return [it for part in screening.versions(request)[0] for it in _triggers(part, rules)]
+
+
+def _triggers(part: screening.Part, rules: Rules) -> list[list[int]]:
     from triage.nlp.deadlines.meaning import find_triggers
     from triage.nlp.encoders import open_encoder
 
-    text, language, offset = screening.parts(request)[0]
+    text, language, offset, _ = part
     if language.mostly_english:
         encoder = open_encoder(settings.SCREENING_ENCODER or DEFAULT_ENCODER)
         shortlister = screening.similarity_encoder()

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from django.conf import settings
 from django.utils import timezone
+from django.utils.formats import date_format
 
 from triage.core.errors import ModelError
 from triage.desk import related
@@ -20,6 +21,7 @@ from triage.desk.findings import Findings, locked
 from triage.desk.models import Case, Meaning
 from triage.desk.time_limits import Rules
 from triage.intake.backlog import Backlog
+from triage.intake.changes import Change, How, under_headings
 from triage.intake.models import Request, Step
 from triage.learning.companions import StoryNeedsMultilingualEncoder, open_multilingual
 from triage.nlp.deadlines import (
@@ -30,7 +32,7 @@ from triage.nlp.deadlines import (
     limit_deadline,
     read_deadlines,
 )
-from triage.nlp.language import Language
+from triage.nlp.language import Language, identify
 from triage.nlp.screening import DEFAULT_SHORTLISTER, Assessment, Flag, Screen, by_words
 from triage.nlp.screening.flags import together
 
@@ -39,27 +41,58 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 Found = TypeVar("Found", Flag, Deadline)
+_READ = ("text", "translation", "stated_language")
 
 
 class Part(NamedTuple):
+    """What was written at one time, in one language. An addition has its `change`."""
+
     text: str
     language: Language
     start: int
+    change: Change | None = None
 
     def shifted(self, found: Iterable[Found]) -> list[Found]:
         return [replace(it, start=it.start + self.start, end=it.end + self.start) for it in found]
 
 
-def parts(request: Request) -> list[Part]:
-    """A translation comes first, since its quotes are the ones that staff can read."""
-    story = Part(request.text, request.language, 0)
+def _additions(request: Request) -> tuple[list[Change], list[Change]]:
+    """Those in the story, and those in its translation."""
+    own = [it for it in request.changes if it.how != How.REWORDED]
+    return own, list(under_headings(own, request.translation, request.reading_start))
+
+
+def versions(request: Request) -> list[list[Part]]:
+    """The parts of the translation, whose quotes staff can read, and then those of the story."""
+    own, translated = _additions(request)
+    story = _divided(request.text, 0, request.stated_language, own)
     if not request.translation:
         return [story]
-    return [Part(request.translation, request.reading_language, request.reading_start), story]
+    return [_divided(request.translation, request.reading_start, "", translated), story]
+
+
+def _divided(text: str, offset: int, stated: str, additions: list[Change]) -> list[Part]:
+    """The additions, the latest first, and then the text with blanks where they were."""
+    rest, found = list(text), []
+    for it in sorted(additions, key=lambda it: it.at, reverse=True):
+        start, end = it.start - offset, it.end - offset
+        words = "".join(rest[start:end]).removeprefix(it.heading)
+        rest[start:end] = "\n" * (end - start)
+        # Staff often note in English what they were told in another language.
+        language = identify(words)
+        if language.foreign and stated not in ("", "en"):
+            language = identify(words, stated)
+        found.append(Part(words, language, it.end - len(words), it))
+    first = "".join(rest).rstrip() if additions else text
+    return [*found, Part(first, identify(first, stated), offset)]
+
+
+def parts(request: Request) -> list[Part]:
+    return [part for version in versions(request) for part in version]
 
 
 def readable(request: Request) -> bool:
-    return any(part.language.readable for part in parts(request))
+    return any(all(part.language.readable for part in it) for it in versions(request))
 
 
 def note_language(case: Case, request: Request) -> None:
@@ -73,15 +106,18 @@ def wording(request: Request) -> list[Flag]:
 
 
 def deadlines(request: Request, rules: Rules, triggers: Sequence[Sequence[int]] | None) -> Reading:
-    """Dates count from the day that the request came. One that both parts give counts once.
+    """Dates count from the day that the request came, or in an addition from the day of that.
 
-    `triggers` are the events that were recognised by meaning, as `Case.triggers` holds them.
+    One that several parts give counts once. `triggers` are the events that were recognised by
+    meaning, as `Case.triggers` holds them.
     """
-    written = request.received or timezone.localdate(request.created_at)
+    received = request.received or timezone.localdate(request.created_at)
     limits = list(rules.limits.values())
     found: dict[tuple[str, date, str], Deadline] = {}
     undated: dict[TimeLimit, Trigger] = {}
-    for part in reversed(parts(request)):
+    added: set[TimeLimit] = set()
+    for part in (part for version in reversed(versions(request)) for part in version):
+        written = part.change.day if part.change else received
         own = [
             Trigger(rules.limits[pk], start - part.start, end - part.start)
             for pk, start, end in triggers or ()
@@ -89,11 +125,23 @@ def deadlines(request: Request, rules: Rules, triggers: Sequence[Sequence[int]] 
         ]
         read = read_deadlines(part.text, written, limits, rules.day_first, own, part.language.code)
         for it in part.shifted(read.deadlines):
-            found.setdefault((it.kind, it.date, it.limit), it)
+            found.setdefault((it.kind, it.date, it.limit), _explained(it, part.change))
         for limit, start, end in read.undated:
-            undated[limit] = Trigger(limit, start + part.start, end + part.start)
+            if part.change or limit not in added:
+                undated[limit] = Trigger(limit, start + part.start, end + part.start)
+            if part.change:
+                added.add(limit)
     dated = {it.limit for it in found.values()}
     return Reading([*found.values()], [it for it in undated.values() if it.limit.name not in dated])
+
+
+def _explained(deadline: Deadline, change: Change | None) -> Deadline:
+    if not (change and deadline.relative):
+        return deadline
+    why = f"Counted from {date_format(change.day)}, when these words were added."
+    if change.how == How.SENT:
+        why += " They may have been written before then."
+    return replace(deadline, rule=f"{deadline.rule} {why}".strip())
 
 
 def _store_deadlines(request: Request, findings: Findings, rules: Rules, read: Reading) -> None:
@@ -103,7 +151,13 @@ def _store_deadlines(request: Request, findings: Findings, rules: Rules, read: R
         for row in findings.running
         if row.happened and row.limit_id in rules.limits
     ]
-    findings.set_deadlines([*read.deadlines, *told], anchored=request.received is not None)
+    additions = [it for it in findings.changes if it.how != How.REWORDED]
+
+    def in_doubt(deadline: Deadline) -> bool:
+        ways = [it.how for it in additions if it.start <= deadline.start < it.end]
+        return deadline.relative and (How.SENT in ways if ways else request.received is None)
+
+    findings.set_deadlines([*read.deadlines, *told], in_doubt)
 
 
 def assess(request: Request) -> Assessment:
@@ -124,9 +178,11 @@ def storing(stage: str, requests: Sequence[Request]) -> Iterator[list[tuple[Requ
         stored = Request.objects.filter(pk__in=held)
         same = [
             pk
-            for pk, *now in stored.values_list("pk", "translation", "stated_language")
-            if now == [read[pk].translation, read[pk].stated_language]
+            for pk, *now in stored.values_list("pk", *_READ)
+            if now == [getattr(read[pk], name) for name in _READ]
         ]
+        for pk in same:
+            held[pk].changes = [*read[pk].changes, *_additions(read[pk])[1]]
         yield [(read[pk], held[pk]) for pk in same]
         # Whoever next places the case must see these findings and their status together.
         taken = Step.objects.filter(request__in=same, stage=stage).exclude(claim="")
@@ -153,11 +209,11 @@ def screen_words(requests: Sequence[Request]) -> None:
 
 def keep_in_view(requests: Sequence[Request]) -> None:
     """Give stories that could not be screened any flags that can be had."""
-    texts = {request.pk: request.full_text for request in requests}
-    with locked(texts) as held:
-        for pk, findings in held.items():
+    with locked([request.pk for request in requests]) as held:
+        for request in Request.objects.filter(pk__in=held):
+            held[request.pk].changes = request.changes
             with suppress(Exception):
-                findings.add_wording(by_words(texts[pk]))
+                held[request.pk].add_wording(by_words(request.full_text))
 
 
 def unscreened() -> Backlog:

@@ -105,7 +105,8 @@ def parties(former_names: Iterable[str], other_parties: Iterable[str]) -> list[t
 
 def _sent_before(request: Request) -> Request:
     stored = Request.objects.get(reference=request.reference)
-    if stored.text != request.text:
+    was_replaced = digests.by_id(request.reference, request.text) in (stored.earlier_digests or ())
+    if request.text not in (stored.text, stored.sent_text) and not was_replaced:
         raise Conflict("A request with this id already exists, and its text is different.")
     return stored
 

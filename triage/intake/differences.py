@@ -2,12 +2,13 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
 from triage.nlp.redaction.spans import PLACEHOLDER
+from triage.nlp.sentences import sentences
 
 _TOKEN = re.compile(rf"{PLACEHOLDER.pattern}|\w+|\r\n|.", re.DOTALL)
 _WORD = re.compile(r"\w")
@@ -91,6 +92,38 @@ def mover(before: str, after: str) -> Move:
         return (start, end) if start < end else None
 
     return move
+
+
+def new_sentences(before: str, after: str) -> Iterator[tuple[int, int, bool]]:
+    """The bounds of each sentence that `before` lacks, and whether it took the place of nothing."""
+    old, new = (
+        [Token(" ".join(text[start:end].split()), start, end) for start, end in sentences(text)]
+        for text in (before, after)
+    )
+    known = {sentence.text for sentence in old}
+    for same, a, b, c, d in _stretches(old, new, str):
+        if same:
+            continue
+        start = new[c].start if c < d else 0
+        kept = range(0)
+        if a < b and c < d:
+            # Only what lies before or after all that is left of the old sentences is new.
+            was, now = before[old[a].start : old[b - 1].end], after[start : new[d - 1].end]
+            kept = _what_is_left(was, now)
+        for text, first, last in new[c:d]:
+            if text not in known:
+                yield first, last, not (first - start < kept.stop and kept.start < last - start)
+
+
+def _what_is_left(before: str, after: str) -> range:
+    """From the first to the last of the old words in `after`. If most have gone, all of it."""
+    old, new = ([it for it in tokens(text) if _WORD.match(it.text)] for text in (before, after))
+    same = [it for it in _stretches(old, new, str.casefold) if it.same]
+    if 2 * sum(it.old_end - it.old_start for it in same) <= len(old):
+        return range(len(after))
+    first = max(same[0].new_start - same[0].old_start, 0)
+    last = min(same[-1].new_end + len(old) - same[-1].old_end, len(new))
+    return range(new[first].start, new[last - 1].end)
 
 
 def _only_placeholders(some: Sequence[Token]) -> bool:

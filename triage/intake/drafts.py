@@ -11,7 +11,7 @@ from typing import NamedTuple
 import regex
 
 from triage.core.errors import Refused
-from triage.intake.differences import Edit, Token, edits, plain_line_ends, tokens
+from triage.intake.differences import Edit, Move, Token, edits, plain_line_ends, tokens
 from triage.intake.models import Release, Request
 from triage.nlp.redaction.recorded import kind_of
 from triage.nlp.redaction.spans import (
@@ -105,6 +105,23 @@ class Draft:
         own = {match[0] for match in _AS_TYPED.finditer(self.original)}
         typed = _AS_TYPED.sub(lambda m: m[0] if m[0] in own else f"[{m[1].upper()} {m[2]}]", typed)
         return Draft(self.original, self.spans, typed)
+
+    def carried_over(self, story: str, move: Move) -> "Draft":
+        """The same work on a story that has changed. Its new words show as they are."""
+        spans: list[Span] = []
+        for span in self.spans:
+            if (to := move(span.start, span.end)) and (not spans or spans[-1].end <= to[0]):
+                spans.append(Span(*to, span.kind))
+        reworded = []
+        for start, end, words in self._edits:
+            # Words that were only put in keep their place after the character before them.
+            if to := move(start, end) if start < end else move(start - 1, end) if end else (0, 0):
+                reworded.append(Edit(to[0] if start < end else to[1], to[1], words))
+        text = "".join(piece.now for piece in _pieces(story, _named(story, spans), reworded))
+        return Draft(story, spans, text)
+
+    def with_more(self, spans: Iterable[Span]) -> "Draft":
+        return self._with(_merged(len(self.original), self.spans, spans), self._edits)
 
     @property
     def stored_spans(self) -> list[list[int | str]]:

@@ -1,13 +1,39 @@
 """What the staff form and the public form share."""
 
+import re
+import unicodedata
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext_lazy as _
 
+from triage.intake import languages
 from triage.intake.differences import plain_line_ends
 from triage.intake.models import Contact
 
 Channel = Contact.Channel
+PHONE_FAULT = _("Enter the whole phone number, or leave it empty.")
+_DIALLED = re.compile(r"\+?\(?\d(?:[ ().\u2010-\u2015/-]{0,3}\d){0,20}")
+# A few small countries have shorter numbers, which would let half of any other pass.
+_FEWEST_DIGITS = 7
+_WITHOUT_A_CODE = (
+    "Assyrian",
+    "Auslan",
+    "Cantonese",
+    "Dari",
+    "Dinka",
+    "Hakha Chin",
+    "Hazaragi",
+    "Karen",
+    "Kriol",
+    "Mandarin",
+    "Nuer",
+    "Pitjantjatjara",
+    "Rohingya",
+    "Tok Pisin",
+    "Warlpiri",
+    "Yolngu Matha",
+)
 
 
 class StoryField(forms.CharField):
@@ -19,24 +45,66 @@ class StoryField(forms.CharField):
         return {}
 
 
+class PhoneField(forms.CharField):
+    widget = forms.TelInput({"autocomplete": "off"})
+
+    def validate(self, value: str) -> None:
+        super().validate(value)
+        if value and not is_phone_number(value):
+            raise forms.ValidationError(PHONE_FAULT)
+
+
+def is_phone_number(typed: str) -> bool:
+    """Whether it holds a number that could be dialled, here or overseas, in any script's digits.
+
+    Words beside it, such as "sister's phone", and a second number do no harm.
+    """
+    import phonenumbers
+
+    def is_possible(number: str, region: str) -> bool:
+        try:
+            return phonenumbers.is_possible_number(phonenumbers.parse(number, region))
+        except phonenumbers.NumberParseException:
+            return False
+
+    for piece in _DIALLED.findall(unicodedata.normalize("NFKC", typed)):
+        # Without its country code, it may be a number of any country.
+        digits = sum(map(str.isdecimal, piece))
+        regions = ["ZZ"] if piece.startswith("+") else sorted(phonenumbers.SUPPORTED_REGIONS)
+        if digits >= _FEWEST_DIGITS and any(is_possible(piece, region) for region in regions):
+            return True
+    return False
+
+
+class LanguageInput(forms.TextInput):
+    """A box that suggests languages, and takes any other."""
+
+    template_name = "intake/language_input.html"
+
+    def get_context(self, name: str, value: Any, attrs: Any) -> dict[str, Any]:
+        context = super().get_context(name, value and languages.name_of(value), attrs)
+        context["widget"]["attrs"]["list"] = f"{name}-choices"
+        return context | {"languages": sorted([*languages.names().values(), *_WITHOUT_A_CODE])}
+
+
 class ContactForm(forms.Form):
-    phone = forms.CharField(
-        label="Phone number (optional)",
-        max_length=50,
-        required=False,
-        widget=forms.TelInput({"autocomplete": "off"}),
-    )
+    phone = PhoneField(label=_("Phone number (optional)"), max_length=50, required=False)
     email = forms.EmailField(
-        label="E-mail address (optional)",
+        label=_("E-mail address (optional)"),
         max_length=254,
         required=False,
         widget=forms.EmailInput({"autocomplete": "off", "spellcheck": "false"}),
-        error_messages={"invalid": "Write it like name@example.com, or leave it empty."},
+        error_messages={"invalid": _("Write it like name@example.com, or leave it empty.")},
     )
     safe_channels = forms.MultipleChoiceField(
         label="Ways of contact that they say are safe",
         help_text="Ask whether anyone else can see their phone or e-mail.",
-        choices=Channel.choices,
+        choices=[
+            (Channel.CALL.value, _("Phone call")),
+            (Channel.VOICEMAIL.value, _("Voicemail")),
+            (Channel.TEXT.value, _("Text message")),
+            (Channel.EMAIL.value, _("E-mail")),
+        ],
         required=False,
         widget=forms.CheckboxSelectMultiple,
     )
@@ -46,16 +114,33 @@ class ContactForm(forms.Form):
         required=False,
         widget=forms.TextInput({"autocomplete": "off"}),
     )
+    language = forms.CharField(
+        label=_("Preferred language (optional)"),
+        max_length=50,
+        required=False,
+        widget=LanguageInput({"autocomplete": "off"}),
+    )
+    interpreter = forms.BooleanField(label=_("An interpreter is needed"), required=False)
+    postcode = forms.CharField(
+        label=_("Postcode (optional)"),
+        max_length=12,
+        required=False,
+        widget=forms.TextInput({"autocomplete": "off"}),
+    )
+
+    def clean_language(self) -> str:
+        return languages.stored_form(self.cleaned_data["language"])
 
     def clean(self) -> None:
         ticked = set(self.cleaned_data.get("safe_channels", ()))
         if ticked - {Channel.EMAIL} and self.cleaned_data.get("phone") == "":
-            self.add_error("phone", "Enter a number, or untick calls, voicemail and texts.")
+            self.add_error("phone", _("Enter a number, or untick calls, voicemail and texts."))
         if Channel.EMAIL in ticked and self.cleaned_data.get("email") == "":
-            self.add_error("email", "Enter an address, or untick e-mail.")
+            self.add_error("email", _("Enter an address, or untick e-mail."))
 
     def for_arrival(self) -> dict[str, Any]:
         """The answers, as arguments for `arrival.receive`."""
         fields = dict(self.cleaned_data)
-        contact = {name: fields.pop(name) for name in ContactForm.base_fields}
+        names = [it.name for it in Contact._meta.fields if it.name in fields]
+        contact = {name: fields.pop(name) for name in names}
         return fields | {"contact": contact}
