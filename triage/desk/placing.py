@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from typing import Self
 
 from django.utils import timezone
@@ -78,10 +78,13 @@ class Grounds:
             Event.objects.create(request_id=case.pk, kind=kind, what=kind.label)
         case.level, priority = grade(replace(signs, level=case.stated_level), today)
         case.priority_key, case.due = priority_key(priority, signs.received), signs.due
-        # A flag that came after the hand-off is one that nobody has seen.
+        # A flag or a deadline that came after the hand-off is one that nobody has seen.
+        came: list[datetime | None] = [flag.raised_at for flag in self.flags if flag.live]
+        if case.state == Case.State.ACCEPTED:
+            came += [it.added_at for it in self.deadlines if it.state == it.State.UNCONFIRMED]
+            came += [it.added_at for it in self.running if it.to_ask]
         case.open = case.state in Case.OPEN or any(
-            flag.live and case.settled_at and flag.raised_at > case.settled_at
-            for flag in self.flags
+            at and case.settled_at and at > case.settled_at for at in came
         )
         is_now = case.open and case.level == NOW
         case.now_since = (case.now_since or timezone.now()) if is_now else None

@@ -131,7 +131,7 @@ def save(
 
 
 @transaction.atomic
-def pull_back(request_id: int, by: User, note: str = "") -> bool:
+def pull_back(request_id: int, by: User | None, note: str = "") -> bool:
     """Take a text away from annotators and training until staff release it again.
 
     Returns False if it was not released, as when someone else has just pulled it back.

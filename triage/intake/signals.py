@@ -13,6 +13,10 @@ admitted = Signal()
 # With `request_ids`, up to 500: the story, names or contact details of these are about to change.
 revising = Signal()
 
+# With `request`, `request_id`, `by`, `move` and `new`: its story has changed. `move(start, end)`
+# gives offsets in the new `full_text`, or None if the words are gone. `new` lists the `Change`s.
+rewritten = Signal()
+
 # With `request_ids`: a file has given labels to these, which were stored without any.
 labels_imported = Signal()
 

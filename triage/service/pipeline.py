@@ -22,10 +22,11 @@ from triage.desk import (
     parties,
     recognition,
     related,
+    rewrites,
     screening,
     search,
 )
-from triage.desk.models import Case
+from triage.desk.models import Case, NameKey
 from triage.guidance import readings
 from triage.intake import backlog, proposals, signals
 from triage.intake.models import WITH_STORY, Party
@@ -38,7 +39,9 @@ from triage.service.privacy import consent, ledger
 NEW = (Trigger.ARRIVED, Trigger.IMPORTED)
 # Requests that were imported with labels are history, until staff put them in the queue.
 LIVE = WITH_STORY & ~Q(case__state=Case.State.LABELLED)
-EDITED = (Trigger.EDITED,)
+EDITED = (Trigger.EDITED, Trigger.REWRITTEN)
+# What is added to a story is screened, even if the rest is history.
+TO_SCREEN = LIVE | Q(stored_changes__isnull=False)
 DATED = (Trigger.DATED, Trigger.COMPLETED)
 IN_ENGLISH = Q(case__foreign=False) | Q(case__language="en") | ~Q(translation="")
 # Whatever is in the queue comes first, in the queue's own order of urgency.
@@ -71,8 +74,9 @@ STAGES = [
         title="Index names, for conflicts of interest",
         run=names.index,
         on=(*NEW, Trigger.OPENED),
-        again_on=(Trigger.NAMED, Trigger.COMPLETED),
+        again_on=(Trigger.NAMED, Trigger.COMPLETED, Trigger.REWRITTEN),
         only=~Q(client_name="", other_party="")
+        | Q(Exists(NameKey.objects.filter(request=OuterRef("pk"))))
         | Q(Exists(Party.objects.filter(request=OuterRef("pk")))),
         queue=Queue.SUGGESTIONS,
         at_once=True,
@@ -104,7 +108,7 @@ STAGES = [
         run=screening.screen_meaning,
         on=(*NEW, Trigger.REOPENED, Trigger.OPENED),
         again_on=EDITED,
-        only=LIVE,
+        only=TO_SCREEN,
         queue=Queue.SUGGESTIONS,
         batch=8_000,
         warm_up=screening.warm_up,
@@ -115,7 +119,7 @@ STAGES = [
         run=recognition.recognise,
         on=(*NEW, Trigger.OPENED),
         again_on=(*EDITED, Trigger.RULES_CHANGED, Trigger.REOPENED),
-        only=LIVE,
+        only=TO_SCREEN,
         queue=Queue.SUGGESTIONS,
         batch=8_000,
         warm_up=recognition.warm_up,
@@ -125,7 +129,8 @@ STAGES = [
         title="Propose a de-identified text",
         run=proposals.propose,
         on=(*NEW, Trigger.OPENED),
-        only=WITH_STORY & Q(release=None),
+        again_on=(Trigger.REWRITTEN, Trigger.NAMED, Trigger.CORRECTED),
+        only=WITH_STORY & (Q(release=None) | Q(stored_changes__isnull=False)),
         give_up=proposals.leave_to_staff,
     ),
     Stage(
@@ -182,7 +187,10 @@ STAGES = [
 # What must change along with something in an app further down, in the same transaction.
 CONSEQUENCES: list[tuple[Signal, Callable[..., None]]] = [
     (signals.admitted, opening.open_cases),
+    (signals.revising, rewrites.hold),
     (signals.revising, ledger.keep_wordings),
+    (signals.rewritten, rewrites.follow),
+    (signals.rewritten, embeddings.forget),
     (signals.dated, opening.follow_dates),
     (signals.labels_imported, opening.file_as_history),
     (signals.usability_changed, line.usability_changed),

@@ -21,6 +21,7 @@ class Quoting(models.Model):
 
     start = models.PositiveIntegerField(default=0)
     end = models.PositiveIntegerField(default=0)
+    added_at = models.DateTimeField(null=True, help_text="When its words came, if they came later.")
     request: "models.ForeignKey[Request, Request]"
 
     class Meta:

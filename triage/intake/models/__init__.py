@@ -1,6 +1,7 @@
 """Requests, their de-identified texts and their agreed labels."""
 
 from triage.intake.models.digest_key import DigestKey
+from triage.intake.models.eligibility import EligibilityDecision, EligibilityRules
 from triage.intake.models.public_form import PublicForm, PublicLanguage
 from triage.intake.models.releases import Labels, Release, Scheme
 from triage.intake.models.requests import (

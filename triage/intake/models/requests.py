@@ -9,6 +9,7 @@ from django.db import models
 from django.db.models.functions import Lower
 from django.utils import timezone
 
+from triage.intake.changes import SEPARATOR, Change, How
 from triage.nlp.language import Language, identify
 
 MAX_STORY_LENGTH = 50_000
@@ -36,6 +37,9 @@ class Group(models.Model):
     retired = models.BooleanField(default=False)
     approved = models.BooleanField(
         default=True, db_default=True, help_text="One that a file brought is on no form until then."
+    )
+    merged = models.JSONField(
+        default=list, editable=False, help_text="A digest of each name that was merged into it."
     )
 
     class Meta:
@@ -76,6 +80,11 @@ class RequestQuerySet(models.QuerySet["Request"]):
         """Those that have not been erased, and now cannot be until the transaction ends."""
         present = self.select_for_update(no_key=True).filter(pk__in=ids).order_by("pk")
         return list(present.values_list("pk", flat=True))
+
+    def lock_as_read(self, request: "Request") -> bool:
+        """As `lock`, and False too if its story or translation has changed since it was read."""
+        now = self.filter(pk__in=self.lock([request.pk])).values_list("text", "translation")
+        return (request.text, request.translation) in now
 
 
 class Request(models.Model):
@@ -121,6 +130,10 @@ class Request(models.Model):
     other_party = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
     groups = models.ManyToManyField(Group, blank=True, related_name="requests")
     text = models.TextField("story", max_length=MAX_STORY_LENGTH)
+    stored_changes = models.JSONField(null=True, editable=False, help_text="See `changes`.")
+    earlier_digests = models.JSONField(
+        null=True, editable=False, help_text="`digests.by_id` of each copy that was replaced."
+    )
     translation = models.TextField(
         blank=True,
         default="",
@@ -167,9 +180,21 @@ class Request(models.Model):
 
     @property
     def recorded_names(self) -> list[str]:
-        """Every name that the person or staff gave, on either side."""
+        """Every name that the person or staff gave, on either side, and that of whoever asked."""
+        asker = self.contact.asked_by if hasattr(self, "contact") else ""
         more = [*self.former_names, *self.other_parties] if self.pk else []
-        return [name for name in (self.client_name, self.other_party, *more) if name]
+        return [name for name in (self.client_name, self.other_party, *more, asker) if name]
+
+    @property
+    def changes(self) -> list[Change]:
+        """The stretches of the story that came later, in its own order."""
+        return [Change.load(stored) for stored in self.stored_changes or ()]
+
+    @property
+    def sent_text(self) -> str:
+        """The story without what staff have added, which is always at its end."""
+        told = [it.start for it in self.changes if it.how == How.TOLD]
+        return self.text[: told[0] - len(SEPARATOR)] if told else self.text
 
     @property
     def reading(self) -> str:
