@@ -16,6 +16,7 @@ from triage.desk import conflicts, evidence, matters, names, referrals, related
 from triage.desk.conflicts import Match
 from triage.desk.deadlines import Question, questions
 from triage.desk.models import Case, Deadline, Flag, Hint, Matter, Referral, Review, Service, Unread
+from triage.desk.questions.display import ShownAnswer, answers_of
 from triage.desk.related import Duplicate, Similar
 from triage.guidance import readings
 from triage.intake import stages
@@ -100,6 +101,10 @@ class Dossier:
     @cached_property
     def questions(self) -> list[Question]:
         return questions(list(self.request.running_limits.select_related("limit")))
+
+    @cached_property
+    def answers(self) -> list[ShownAnswer]:
+        return answers_of(self.request)
 
     @property
     def redaction_warning(self) -> str:

@@ -29,6 +29,7 @@ class Topic(StrEnum):
     OWNER = "Owner"
     FOLLOW_UP = "Follow-up"
     REFERRALS = "Referrals"
+    ANSWERS = "Their answers"
 
 
 # Whoever sends a request on its way answers for all of it.
@@ -91,6 +92,7 @@ _READINGS: dict[Topic, Callable[[Dossier], str]] = {
     Topic.CONTACT: _contact,
     Topic.OWNER: lambda file: _listed([file.case.owner]),
     Topic.FOLLOW_UP: _follow_up,
+    Topic.ANSWERS: lambda file: _listed(f"{it.question} {it.text}" for it in file.answers),
     Topic.REFERRALS: lambda file: _listed(it.service for it in file.referrals),
 }
 

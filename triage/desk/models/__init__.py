@@ -10,6 +10,13 @@ from triage.desk.models.cases import (
 from triage.desk.models.deadlines import Deadline, DeadlineRules, RunningLimit, TimeLimit
 from triage.desk.models.history import Event, Review
 from triage.desk.models.matters import Matter
+from triage.desk.models.questions import (
+    Answer,
+    AreaQuestion,
+    Prompt,
+    QuestionKind,
+    QuestionSettings,
+)
 from triage.desk.models.referrals import Referral, Service
 from triage.desk.models.related import Clearance, Meaning, NameKey, Neighbour, Side
 from triage.desk.models.screening import (

@@ -76,6 +76,9 @@ class Flag(Sign):
     request = models.ForeignKey(Request, models.CASCADE, related_name="flags", db_index=False)
     raised_at = models.DateTimeField(default=timezone.now)
     by_screening = models.BooleanField(db_default=True, help_text="Or else staff raised it first.")
+    from_answer = models.BooleanField(
+        db_default=False, default=False, help_text="The person's answer to a question raised it."
+    )
     raised_by = models.ForeignKey(
         User, models.PROTECT, null=True, related_name="+", help_text="Who raised or restored it."
     )
@@ -108,7 +111,7 @@ class Flag(Sign):
 
     @property
     def untouched(self) -> bool:
-        return self.live and self.raised_by_id is None
+        return self.live and self.raised_by_id is None and not self.from_answer
 
 
 class Hint(Sign):
