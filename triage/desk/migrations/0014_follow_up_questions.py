@@ -7,80 +7,224 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('areas', '0003_find_default_areas'),
-        ('desk', '0012_remove_case_service'),
-        ('intake', '0008_digest_key'),
+        ("areas", "0003_find_default_areas"),
+        ("desk", "0013_story_changes"),
+        ("intake", "0008_digest_key"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='QuestionSettings',
+            name="QuestionSettings",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('safety', models.BooleanField(default=True, help_text='On signs of danger. Crisis contacts are shown whether or not this is asked.', verbose_name='Ask whether they are safe')),
-                ('date', models.BooleanField(default=True, help_text='If a time limit may be running.', verbose_name='Ask when it happened')),
-                ('area', models.BooleanField(default=True, help_text='If the model is unsure.', verbose_name='Ask which area is closest')),
-                ('party', models.BooleanField(default=True, help_text='If no other party is recorded.', verbose_name='Ask who the problem is with')),
-                ('local', models.BooleanField(default=True, verbose_name='Ask your own questions')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "safety",
+                    models.BooleanField(
+                        default=True,
+                        help_text="On signs of danger. Crisis contacts are shown whether or not this is asked.",
+                        verbose_name="Ask whether they are safe",
+                    ),
+                ),
+                (
+                    "date",
+                    models.BooleanField(
+                        default=True,
+                        help_text="If a time limit may be running.",
+                        verbose_name="Ask when it happened",
+                    ),
+                ),
+                (
+                    "area",
+                    models.BooleanField(
+                        default=True,
+                        help_text="If the model is unsure.",
+                        verbose_name="Ask which area is closest",
+                    ),
+                ),
+                (
+                    "party",
+                    models.BooleanField(
+                        default=True,
+                        help_text="If no other party is recorded.",
+                        verbose_name="Ask who the problem is with",
+                    ),
+                ),
+                ("local", models.BooleanField(default=True, verbose_name="Ask your own questions")),
             ],
             options={
-                'abstract': False,
+                "abstract": False,
             },
         ),
         migrations.AddField(
-            model_name='flag',
-            name='from_answer',
-            field=models.BooleanField(db_default=False, default=False, help_text="The person's answer to a question raised it."),
+            model_name="flag",
+            name="from_answer",
+            field=models.BooleanField(
+                db_default=False,
+                default=False,
+                help_text="The person's answer to a question raised it.",
+            ),
         ),
         migrations.CreateModel(
-            name='Answer',
+            name="Answer",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('kind', models.CharField(choices=[('safety', 'Safety'), ('date', 'Date'), ('area', 'Area'), ('party', 'Party'), ('local', 'Local')], max_length=10)),
-                ('key', models.CharField(help_text='That of its `Question`.', max_length=100)),
-                ('question', models.TextField(help_text='In English, as it was worded at the time.')),
-                ('value', models.TextField(help_text="An option's value, a date as YYYY-MM-DD, or their words.")),
-                ('text', models.TextField(help_text='The answer as staff read it.')),
-                ('about', models.JSONField(default=list, help_text='Ids of the limits dated or areas offered.')),
-                ('typed', models.BooleanField(default=False, help_text='It is in their words, and not a choice.')),
-                ('flagged', models.BooleanField(default=False, help_text='It raised a flag.')),
-                ('own', models.BooleanField(help_text='They gave it themselves. Otherwise staff took it down.')),
-                ('at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('request', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='answers', to='intake.request')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("safety", "Safety"),
+                            ("date", "Date"),
+                            ("area", "Area"),
+                            ("party", "Party"),
+                            ("local", "Local"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("key", models.CharField(help_text="That of its `Question`.", max_length=100)),
+                (
+                    "question",
+                    models.TextField(help_text="In English, as it was worded at the time."),
+                ),
+                (
+                    "value",
+                    models.TextField(
+                        help_text="An option's value, a date as YYYY-MM-DD, or their words."
+                    ),
+                ),
+                ("text", models.TextField(help_text="The answer as staff read it.")),
+                (
+                    "about",
+                    models.JSONField(
+                        default=list, help_text="Ids of the limits dated or areas offered."
+                    ),
+                ),
+                (
+                    "typed",
+                    models.BooleanField(
+                        default=False, help_text="It is in their words, and not a choice."
+                    ),
+                ),
+                ("flagged", models.BooleanField(default=False, help_text="It raised a flag.")),
+                (
+                    "own",
+                    models.BooleanField(
+                        help_text="They gave it themselves. Otherwise staff took it down."
+                    ),
+                ),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "request",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="answers",
+                        to="intake.request",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['pk'],
+                "ordering": ["pk"],
             },
         ),
         migrations.CreateModel(
-            name='AreaQuestion',
+            name="AreaQuestion",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('text', models.CharField(help_text='In everyday words.', max_length=200, verbose_name='question')),
-                ('choices', models.TextField(blank=True, help_text='One on each line. Without any, people answer in their own words.', max_length=2000, verbose_name='choices (optional)')),
-                ('retired', models.BooleanField(default=False, verbose_name='no longer asked')),
-                ('area', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='areas.area')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "text",
+                    models.CharField(
+                        help_text="In everyday words.", max_length=200, verbose_name="question"
+                    ),
+                ),
+                (
+                    "choices",
+                    models.TextField(
+                        blank=True,
+                        help_text="One on each line. Without any, people answer in their own words.",
+                        max_length=2000,
+                        verbose_name="choices (optional)",
+                    ),
+                ),
+                ("retired", models.BooleanField(default=False, verbose_name="no longer asked")),
+                (
+                    "area",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="areas.area",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['pk'],
+                "ordering": ["pk"],
             },
         ),
         migrations.CreateModel(
-            name='Prompt',
+            name="Prompt",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('number', models.PositiveSmallIntegerField(help_text='1 for the first, and so on.')),
-                ('question', models.JSONField(help_text='The fields of a `Question`.')),
-                ('done', models.BooleanField(default=False, help_text='It has been answered or skipped.')),
-                ('request', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='prompts', to='intake.request')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "number",
+                    models.PositiveSmallIntegerField(help_text="1 for the first, and so on."),
+                ),
+                ("question", models.JSONField(help_text="The fields of a `Question`.")),
+                (
+                    "done",
+                    models.BooleanField(
+                        default=False, help_text="It has been answered or skipped."
+                    ),
+                ),
+                (
+                    "request",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="prompts",
+                        to="intake.request",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['number'],
-                'constraints': [models.UniqueConstraint(fields=('request', 'number'), name='one_prompt_per_number'), models.CheckConstraint(condition=models.Q(('number__range', (1, 3))), name='few_prompts')],
+                "ordering": ["number"],
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("request", "number"), name="one_prompt_per_number"
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(("number__range", (1, 3))), name="few_prompts"
+                    ),
+                ],
             },
         ),
     ]
