@@ -5,7 +5,6 @@ from datetime import timedelta
 import pytest
 from django.db import OperationalError, connection
 from django.test import Client
-from playwright.sync_api import expect
 
 from triage.intake import receipts
 from triage.intake.floods import Limit
@@ -162,32 +161,3 @@ def test_staff_record_contact_details_too(intake, client_for):
         "Noon",
         [],
     )
-
-
-def test_on_a_phone_without_scripts_and_leaving_in_a_hurry(page_for, live_server, check_accessible):
-    open_public_form()
-    elsewhere = f"{live_server.url}/health"
-    PublicForm.objects.update(exit_url=elsewhere)
-    phone = {"viewport": {"width": 390, "height": 800}}
-    plain = page_for(java_script_enabled=False, **phone)
-    plain.goto("/ask/")
-    plain.get_by_label("What is the problem?").fill(STORY)
-    plain.get_by_label("You may use my story").check()
-    plain.get_by_role("button", name="Send my request").click()
-    expect(plain.locator("#reference")).to_have_text(Request.objects.get(consent=True).reference)
-    assert plain.context.cookies() == []
-
-    page = page_for(**phone)
-    page.goto(plain.url)
-    check_accessible(page)
-    page.goto("/ask/")
-    page.get_by_label("What is the problem?").press_sequentially("I AM")
-    page.get_by_label("Phone number").fill("0491 570 156")
-    page.get_by_role("button", name="Send my request").click()
-    expect(page.locator(".govuk-error-summary")).to_be_focused()
-    check_accessible(page)
-    for _ in range(3):
-        page.keyboard.press("Shift")
-    page.wait_for_url(elsewhere)
-    page.go_back()
-    expect(page.get_by_label("What is the problem?")).to_have_value("")

@@ -34,12 +34,10 @@ def path_of(code: str, suffix: str) -> Path:
 @cache
 def shipped(code: str) -> dict[str, str]:
     """By the English. Django's own catalogues are left out: they take "Order" to mean sorting."""
-    if not path_of(code, "mo").exists():
-        return {}
-    from babel.messages.mofile import read_mo
+    from babel.messages.pofile import read_po
 
-    with path_of(code, "mo").open("rb") as file:
-        return {str(it.id): str(it.string) for it in read_mo(file) if it.id}
+    with path_of(code, "po").open("rb") as file:
+        return {str(it.id): str(it.string) for it in read_po(file) if it.id}
 
 
 def placeholders(text: str) -> set[str]:

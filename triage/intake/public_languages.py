@@ -22,7 +22,7 @@ from django.utils.safestring import SafeString
 from django.utils.translation import trans_real
 
 from triage.intake.catalogues import ENGLISH, NAMES, inert, placeholders, shipped
-from triage.intake.models.public_form import PublicLanguage
+from triage.intake.models import PublicLanguage
 
 View = Callable[..., HttpResponse]
 Texts = Callable[[], Iterable[str]]
@@ -37,7 +37,7 @@ class Visit:
     """The public page that is being drawn."""
 
     language: PublicLanguage
-    offered: list[str]
+    offered: list[PublicLanguage]
     address: str
     named: bool
 
@@ -76,7 +76,7 @@ def in_english() -> translation.override:
 
 
 def current_visit() -> Visit:
-    return _visit.get() or Visit(PublicLanguage(ENGLISH), [ENGLISH], "", named=False)
+    return _visit.get() or Visit(PublicLanguage(ENGLISH), [], "", named=False)
 
 
 def with_language(url: str, code: str | None = None) -> str:
@@ -121,12 +121,12 @@ def _visit_by(request: HttpRequest) -> Visit:
     # The view meets the same outage, and must still give people their words back.
     with suppress(DatabaseError):
         languages = all_languages()
-    offered = [code for code, language in languages.items() if language.offered]
+    offered = [language for language in languages.values() if language.offered]
     named = request.GET.get(PARAMETER, "").lower()
     accepted = trans_real.parse_accept_lang_header(request.headers.get("Accept-Language", ""))
     wanted = [named] if named else [tag for tag, weight in accepted if weight]
-    matches = (code for tag in wanted for code in offered if iso_code(code) == iso_code(tag))
-    return Visit(languages[next(matches, ENGLISH)], offered, request.get_full_path(), bool(named))
+    matches = (it for tag in wanted for it in offered if iso_code(it.code) == iso_code(tag))
+    return Visit(next(matches, languages[ENGLISH]), offered, request.get_full_path(), bool(named))
 
 
 def iso_code(tag: str) -> str:

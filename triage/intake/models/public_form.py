@@ -1,9 +1,11 @@
 """The settings of the public form, and of its languages."""
 
+from django.conf.locale import LANG_INFO
 from django.core.validators import URLValidator
 from django.db import models
 
 from triage.core.database import Singleton
+from triage.intake.catalogues import NAMES
 
 CRISIS_CONTACTS = """\
 In danger now: police, fire or ambulance | 000
@@ -45,6 +47,14 @@ class PublicForm(Singleton):
         help_text="One on each line, as: Who it is | phone number. The first is always in view. "
         "The ones supplied are Australian.",
     )
+    interpreter_line = models.CharField(
+        "Phone number for an interpreter (optional)",
+        max_length=30,
+        blank=True,
+        default="131 450",
+        help_text="Shown with the crisis contacts in every language but English. The one supplied "
+        "is Australia's TIS National.",
+    )
     exit_url = models.CharField(
         "Where “Quick exit” goes",
         max_length=200,
@@ -63,6 +73,13 @@ class PublicForm(Singleton):
         """Each crisis contact with its numbers."""
         return _lines(self.crisis_contacts)
 
+    @property
+    def texts(self) -> list[str]:
+        """All of it that the public reads."""
+        asked = [text for question, choices in self.asked for text in (question, *choices)]
+        helplines = [name for name, _ in self.helplines]
+        return [*helplines, self.service_name, self.reach_us, self.next_steps, *asked]
+
 
 class PublicLanguage(models.Model):
     """What admins have done with one language of the public pages. Without a row it is offered."""
@@ -76,6 +93,18 @@ class PublicLanguage(models.Model):
     checked = models.JSONField(
         default=list, help_text="A digest of each English text with its translation, as checked."
     )
+
+    @property
+    def name(self) -> str:
+        return str(LANG_INFO[self.code]["name"])
+
+    @property
+    def own_name(self) -> str:
+        return NAMES[self.code]
+
+    @property
+    def direction(self) -> str:
+        return "rtl" if LANG_INFO[self.code]["bidi"] else "ltr"
 
 
 def _lines(text: str) -> list[tuple[str, list[str]]]:
