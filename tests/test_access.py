@@ -18,6 +18,7 @@ ACCESS = {
     ANYONE: """
         / ask/ ask/sent/ health api/schema/ api/docs/ join/<secret>/ demo/<token>/
         account/sign-in/ account/sign-in/code/ account/sign-out/ annotate/flag/
+        ask/leave/
     """,
     SIGNED_IN: """
         account/ account/profile/ account/tokens/ account/tokens/<pk>/revoke/
@@ -88,6 +89,7 @@ ACCESS = {
         operations/ operations/<table>.csv api/v1/operations/ api/v1/services/
         api/v1/services/<pk>/ api/v1/time-limits/ api/v1/time-limits/<pk>/
         reports/debiasing/ reports/debiasing/train/ reports/debiasing/<table>.<format>
+        public-form/languages/ public-form/languages/<code>/ public-form/languages/<code>/check/
         public-form/ privacy/ guidance/add/ guidance/import/ guidance/download/ guidance/<pk>/edit/
         experiments/ experiments/new/ experiments/<pk>/ experiments/<pk>/cancel/
         experiments/<pk>/resume/ experiments/<pk>/results.csv alerts/ alerts/test/
