@@ -18,7 +18,7 @@ from triage.core.errors import Refused
 from triage.desk import search
 from triage.desk.models import TimeLimit
 from triage.intake import release
-from triage.intake.models import Group, Labels, Request
+from triage.intake.models import DigestKey, Group, Labels, Request
 from triage.learning.models import ModelVersion
 from triage.service.backup import back_up, restore, rows
 from triage.service.privacy import erasure, ledger
@@ -35,6 +35,7 @@ def service(transactional_db, make_used):
     requests = [make_used(text) for text in (ODD, STORY, "Zygomorph took it.")]
     ModelVersion.objects.update(file=default_storage.save(MODEL, ContentFile(b"weights")))
     Authenticator.objects.create(user=make_user("admin"), type="totp", data={"secret": "S"})
+    DigestKey.objects.create()
     return requests
 
 

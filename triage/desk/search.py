@@ -1,67 +1,136 @@
-"""Finding requests by their words, names or id, with each database's own full-text index.
+"""Finding any request by its words, names, contact details or id, alike on both databases.
 
-PostgreSQL keeps its index current. SQLite's is filled by a stage of the pipeline, so that a large
-import need not wait for it.
+`search_terms` makes the tokens, and each database only indexes them. A stage of the pipeline fills
+the index, so that a large import need not wait for it.
 """
 
-import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
 
-from django.db import connection
-from django.db.models import Q
+from django.db import connection, transaction
+from django.db.models import Q, QuerySet
 from django.db.models.expressions import RawSQL
 
-from triage.intake.models import Request
+from triage.core.batches import batched
+from triage.core.database import insert_rows
+from triage.core.progress import Progress, silent
+from triage.desk import search_terms
+from triage.desk.models.search import SearchEntry
+from triage.desk.search_terms import Condition, Group
+from triage.intake.models import Party, Request, Step
+from triage.jobs.models import Queue
+from triage.jobs.registry import task
 
-COLUMNS = "reference, client_name, other_party, text"
-# The migration indexes this same expression.
-DOCUMENT = (
-    "to_tsvector('english', reference || ' ' || client_name || ' ' || other_party || ' ' || text)"
-)
-TO_INDEX = Q() if connection.vendor == "sqlite" else Q(pk=None)
-_INDEXED = "EXISTS (SELECT 1 FROM desk_search_docsize known WHERE known.id = intake_request.id)"
-_WORD = re.compile(r"\w+")
+# A search itself reads this much of what is still to be indexed.
+MOST_READ = 100
+MOST_CHARACTERS_READ = 60_000
+# Of SQLite's index, while the database is locked.
+PAGES_MERGED_AT_ONCE = 500
+TO_INDEX = Q()
 
 
 def matching(query: str) -> RawSQL | list[int]:
-    """The ids of requests with every word of the query, in any form ("evict" finds "evicted")."""
-    words = _WORD.findall(query)
-    if not words:
+    """The ids of requests with every term of the query, in any form ("evict" finds "evicted")."""
+    if (wanted := search_terms.condition(query)) is None:
         return []
     if connection.vendor == "postgresql":
-        condition = f"{DOCUMENT} @@ plainto_tsquery('english', %s)"
-        return RawSQL(f"SELECT id FROM intake_request WHERE {condition}", [query])
-    return RawSQL("SELECT rowid FROM desk_search(%s)", [" ".join(f'"{word}"' for word in words)])
+        sql = "SELECT request_id FROM desk_searchentry WHERE tokens @@ %s::tsquery"
+        indexed = _written(wanted, "'{}'", "'{}':*", " & ", " | ")
+    else:
+        sql = "SELECT rowid FROM desk_search(%s)"
+        indexed = _written(wanted, '"{}"', '"{}"*', " AND ", " OR ")
+    read = [pk for pk, found in _tokens(_readable()) if search_terms.holds(wanted, found)]
+    return RawSQL(sql + " UNION ALL SELECT %s" * len(read), [indexed, *read])
 
 
+def missing() -> int:
+    """How many requests a search cannot find yet, as after a large import."""
+    return max(_unindexed().count() - len(_readable()), 0)
+
+
+@transaction.atomic
 def add(requests: Sequence[Request]) -> None:
-    ids = [request.pk for request in requests]
-    rows = f"SELECT id, {COLUMNS} FROM {_among(ids)} AND NOT {_INDEXED}"
-    _run(f"INSERT INTO desk_search(rowid, {COLUMNS}) {rows}", ids)
+    # They are read again under the lock, since staff may have changed them meanwhile.
+    present = Request.objects.lock(it.pk for it in requests)
+    SearchEntry.objects.filter(pk__in=present).delete()
+    rows = ((pk, " ".join(sorted(found))) for pk, found in _tokens(present))
+    insert_rows(SearchEntry, ["request", "tokens"], rows)
 
 
-def remove(ids: Sequence[int]) -> None:
-    """Call this before deleting the requests, since the index must be told their words."""
-    rows = f"SELECT 'delete', id, {COLUMNS} FROM {_among(ids)} AND {_INDEXED}"
-    _run(f"INSERT INTO desk_search(desk_search, rowid, {COLUMNS}) {rows}", ids)
-
-
-def compact() -> None:
-    """Merge the index, which until then still holds the words of removed requests."""
-    _run("INSERT INTO desk_search(desk_search) VALUES ('optimize')")
-
-
-def rebuild() -> None:
-    """For when the requests have been replaced behind the index's back, as by a restore."""
-    _run("INSERT INTO desk_search(desk_search) VALUES ('delete-all')")
-    _run(f"INSERT INTO desk_search(rowid, {COLUMNS}) SELECT id, {COLUMNS} FROM intake_request")
-
-
-def _among(ids: Sequence[int]) -> str:
-    return f"intake_request WHERE id IN ({', '.join(['%s'] * len(ids))})"
-
-
-def _run(statement: str, values: Sequence[int] = ()) -> None:
+def forget(request_ids: Sequence[int], **_: Any) -> None:
+    """Receives `revising`. What they said before is neither found nor kept."""
+    SearchEntry.objects.filter(pk__in=request_ids).delete()
+    steps = Step.objects.filter(request__in=request_ids, stage="search")
+    steps.update(status=Step.Status.WAITING, attempts=0, claim="")
     if connection.vendor == "sqlite":
+        compact_later.start_unless_queued()
+
+
+def compact(progress: Progress = silent) -> None:
+    """Merge SQLite's index, which until then still holds the tokens of deleted entries."""
+    merge = "INSERT INTO desk_search(desk_search, rank) VALUES ('merge', %s)"
+    # A negative number starts a merge of everything, and a positive one carries on with it.
+    pages = -PAGES_MERGED_AT_ONCE
+    while connection.vendor == "sqlite":
+        progress("Merging the index", 0, 0)
         with connection.cursor() as cursor:
-            cursor.execute(statement, values)
+            before = connection.connection.total_changes
+            cursor.execute(merge, [pages])
+        if connection.connection.total_changes - before < 2:
+            return
+        pages = PAGES_MERGED_AT_ONCE
+
+
+compact_later = task(
+    "desk.compact_search",
+    "Clear changed details from the search index",
+    Queue.BACKGROUND,
+    last=True,
+)(compact)
+
+
+def index_all(progress: Progress = silent) -> None:
+    """For when the requests have been replaced, as by a restore."""
+    ids = list(Request.objects.order_by("pk").values_list("pk", flat=True))
+    for number, batch in enumerate(batched(ids, 500)):
+        progress("Indexing for search", 500 * number, len(ids))
+        add([Request(pk=pk) for pk in batch])
+    _unindexed().update(status=Step.Status.DONE)
+
+
+def _unindexed() -> QuerySet[Step]:
+    return Step.objects.filter(stage="search", status__in=[Step.Status.WAITING, Step.Status.FAILED])
+
+
+def _readable() -> list[int]:
+    """All that are still to be indexed if they are few, or else those that came on their own."""
+    for steps in _unindexed(), _unindexed().filter(bulk=False):
+        sizes = dict(steps.values_list("request", "size")[: MOST_READ + 1])
+        if len(sizes) <= MOST_READ and sum(sizes.values()) <= MOST_CHARACTERS_READ:
+            return list(sizes)
+    return []
+
+
+def _tokens(ids: Sequence[int]) -> Iterator[tuple[int, set[str]]]:
+    further = defaultdict(list)
+    recorded = [Party.Role.FORMER_NAME, Party.Role.OTHER_PARTY]
+    parties = Party.objects.filter(request__in=ids, role__in=recorded)
+    for pk, name in parties.values_list("request", "name"):
+        further[pk].append(name)
+    fields = ["reference", "text", "translation", "contact__phone", "contact__email"]
+    fields += ["client_name", "other_party", "contact__asked_by"]
+    for pk, *values in Request.objects.filter(pk__in=ids).order_by("pk").values_list("pk", *fields):
+        reference, text, translation, phone, email, *names = (value or "" for value in values)
+        yield (
+            pk,
+            search_terms.tokens(reference, [text, translation], names + further[pk], phone, email),
+        )
+
+
+def _written(wanted: Condition, *syntax: str) -> str:
+    whole, start, both, either = syntax
+    if isinstance(wanted, Group):
+        parts = (_written(part, *syntax) for part in wanted.parts)
+        return f"({(both if wanted.every else either).join(parts)})"
+    return (start if wanted.is_start else whole).format(wanted.text)

@@ -108,7 +108,7 @@ def restore(path: Path, records: Iterable[Path] = (), progress: Progress = silen
                 replaced = files.names()
                 rows.load(apps, *tables, progress)
                 Upload.objects.update(file="", preview={})
-                search.rebuild()
+                search.index_all(progress)
                 files.load(zipped, manifest, undo, progress)
                 audit.record(None, audit.Action.CREATED, "Restored a backup")
                 progress("Repeating erasures", 0, 0)

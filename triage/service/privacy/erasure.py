@@ -74,7 +74,6 @@ def delete(request_ids: Sequence[int], by: User | None, detail: str) -> None:
     if not request_ids:
         return
     consent.unlearn(request_ids)
-    search.remove(request_ids)
     Request.objects.filter(pk__in=request_ids).only("pk").delete()
     audit.record(by, audit.Action.CHANGED, detail, request_ids)
     Sweep.objects.create()
