@@ -25,3 +25,4 @@ from triage.desk.models.screening import (
     Hint,
     Verdict,
 )
+from triage.desk.models.search import SearchEntry
