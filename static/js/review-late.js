@@ -7,7 +7,7 @@ const partsOf = (stage) => [...document.querySelectorAll(`[data-late~="${stage}"
 const awaited = () => Object.keys(shown).filter((stage) => shown[stage] !== "done" && partsOf(stage).length);
 const changed = [...document.getElementsByName("areas")].some((box) => box.checked !== box.defaultChecked);
 let seal = document.querySelector("[name=as_seen]").value;
-let touched = changed || Boolean(document.querySelector(".govuk-error-summary"));
+let touched = changed || Boolean(document.querySelector(".govuk-error-summary, [data-unsaved]"));
 document.addEventListener("input", () => (touched = true));
 
 // Each copy of a form has a token of its own, which is no reason to replace it.
@@ -20,7 +20,7 @@ async function bringIn(parts) {
   for (const part of new Set(parts)) {
     const now = fresh.getElementById(part.id);
     if (!now || drawn(now) === drawn(part)) continue;
-    const typed = [...part.querySelectorAll("textarea, [type=text]")].filter((box) => box.value);
+    const typed = [...part.querySelectorAll("textarea, [type=text], [type=date]")].filter((box) => box.value !== box.defaultValue);
     const focused = document.activeElement.id;
     part.replaceChildren(...now.childNodes);
     typed.forEach(putBack);

@@ -1,4 +1,4 @@
-// The review page: finding an area, keeping unsaved ticks, and shortcuts.
+// The review page: finding an area, and shortcuts.
 
 const form = document.getElementById("review");
 const [find, hint, others, added, keysOn] = ["find", "find-hint", "others", "added", "keys-on"].map(
@@ -7,6 +7,7 @@ const [find, hint, others, added, keysOn] = ["find", "find-hint", "others", "add
 const boxes = [...form.querySelectorAll("fieldset [type=checkbox]")];
 const shortlist = () => boxes.filter((box) => box.name === "areas" && !others.contains(box))
   .sort((a, b) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1));
+const browsing = others.open;
 const nameOf = (item) => item.querySelector(".area").textContent;
 
 function number() {
@@ -40,7 +41,7 @@ function narrow() {
   const found = matches();
   others.querySelectorAll("li").forEach((item) => (item.hidden = !found.includes(item)));
   others.querySelectorAll("section").forEach((theme) => (theme.hidden = !theme.querySelector("li:not([hidden])")));
-  others.open = Boolean(find.value);
+  others.open = Boolean(find.value) || browsing;
   if (find.value) hint.textContent = found.length ? `Enter adds ${nameOf(found[0])}.` : "No other area matches.";
 }
 
@@ -49,18 +50,10 @@ function add(item) {
   added.querySelector("ul").append(item);
 }
 
-// Clearing a flag or saving a note loads the page again, which must not undo unsaved ticks.
-const draft = `${new URL(form.action).pathname} ${form.elements.after.value}`;
-const kept = JSON.parse(sessionStorage.ticks ?? "{}")[draft];
-delete sessionStorage.ticks;
-for (const box of kept ? boxes : []) {
-  box.checked = kept.includes(box.value);
+// Ticks that come back after another form was sent must not be left out of sight.
+for (const box of boxes) {
   if (box.checked && others.contains(box)) add(box.closest("li"));
 }
-document.addEventListener("submit", ({ target }) => {
-  if (target === form || boxes.every((box) => box.checked === box.defaultChecked)) return;
-  sessionStorage.ticks = JSON.stringify({ [draft]: boxes.filter((box) => box.checked).map((box) => box.value) });
-});
 
 find.addEventListener("input", narrow);
 find.addEventListener("keydown", (event) => {

@@ -1,4 +1,5 @@
 import random
+import re
 
 import pytest
 from django.core import signing
@@ -32,7 +33,8 @@ def test_about_a_tenth_of_an_import_is_blind(imported, blind_share):
 def test_nothing_gives_away_a_hidden_suggestion(hidden, page_of, client_for, intake, api, listed):
     page = page_of(hidden)
     assert "Violence or abuse</h2>" in page.text and "Suggestions are hidden" in page.text
-    assert not any(sign in page.text for sign in ("93%", " checked", "Similar past"))
+    assert not any(sign in page.text for sign in ("93%", "Similar past"))
+    assert not re.search(r'name="areas"[^>]* checked', page.text)
     assert signing.loads(page.context["shown"], salt=f"review {hidden.pk}")["suggested"] == {}
     assert client_for(intake).get("/requests/").context["rows"][0].suggested == []
     assert (listed(area=area(HOUSING).pk), listed(area="none")) == ([], ["hidden"])

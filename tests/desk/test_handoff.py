@@ -197,7 +197,9 @@ def test_referring_reopening_and_closing_read_as_a_timeline(do, page_of, client_
     fields = {"name": "Tenants Line", "contact": "5550 1000", "areas": [area(HOUSING).pk]}
     client_for(admin).post("/referrals/add/", fields)
     request, service = reviewed(), Service.objects.get()
-    assert page_of(request).context["file"].services == ([service], [])
+    assert [(it.id, it.suited) for it in page_of(request).context["file"].services] == [
+        (service.pk, True)
+    ]
     do(request, "refer", service=service.pk), do(request, "refer", service=service.pk)
     assert do(request, "close", reason="advised").status_code == 409
     do(request, "reopen"), do(request, "note", note="<b>Rang</b> twice.")

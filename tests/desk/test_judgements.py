@@ -86,7 +86,7 @@ def test_the_tally_counts_each_kind_of_verdict(do):
 def test_leaving_the_queue_with_a_live_flag_needs_an_account(do, api, client_for, intake):
     request, service = make_request(THREAT, reference="a"), Service.objects.create(name="A line")
     refused = do(request, "refer", service=service.pk).text
-    assert "what was done" in refused and f'value="{service.pk}" selected' in refused
+    assert "what was done" in refused and f'"fit-{service.pk}" checked' in refused
     assert api.post("/api/v1/requests/a/close/", {"reason": "advised"}).status_code == 400
     do(request, "refer", service=service.pk, note="Gave her the numbers.")
     assert case_of(request).state == "referred"

@@ -144,6 +144,7 @@ def test_saving_a_note_keeps_unsaved_ticks(page_for, intake, suggested):
     page.get_by_role("button", name="Save the note").click()
     expect(page.locator(".timeline")).to_contain_text("Rang them.")
     expect(page.get_by_role("checkbox", name="Migration")).to_be_checked()
-    page.get_by_role("button", name="Save and hand off").click()
+    page.get_by_role("radio", name="Offer").check()
+    page.get_by_role("button", name="Save and choose a lawyer").click()
     expect(page.get_by_role("heading", name="Offer it to a lawyer")).to_be_visible()
     assert names(request.reviews.get()) == {HOUSING, "Migration"}

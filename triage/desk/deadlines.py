@@ -64,8 +64,8 @@ def date_limit(request: Request, by: User, limit: int, date: date) -> None:
     _answer(request, by, limit, Kind.LIMIT_DATED, what, happened=date)
 
 
-def dismiss_limit(request: Request, by: User, limit: int) -> None:
-    _answer(request, by, limit, Kind.LIMIT_DISMISSED, dismissed=True)
+def dismiss_limit(request: Request, by: User, limit: int, note: str = "") -> None:
+    _answer(request, by, limit, Kind.LIMIT_DISMISSED, dismissed=True, note=note)
 
 
 def restore_limit(request: Request, by: User, limit: int) -> None:
@@ -81,19 +81,22 @@ def _answer(
     what: str = "",
     happened: date | None = None,
     dismissed: bool = False,
+    note: str = "",
 ) -> None:
     with cases.changing(request):
         running = request.running_limits.select_related("limit")
         if not (row := running.filter(pk=pk).first()):
             raise Refused("This request has no such running limit. It may have been read again.")
         if (row.happened, row.dismissed) == (happened, dismissed):
+            if note:
+                cases.add_note(request, by, note)
             return
         if not row.to_ask and (happened or dismissed):
             raise Conflict("Nothing was changed, as someone has answered this. Undo that first.")
         [question] = (it for it in questions(list(running)) if row in it.limits)
         same = running.filter(pk__in=[it.pk for it in question.limits])
         same.update(happened=happened, dismissed=dismissed)
-        cases.log(request, by, kind, what)
+        cases.log(request, by, kind, what, note)
     fire(Trigger.DATED, [request.pk])
 
 
@@ -121,13 +124,30 @@ def confirm_deadline(request: Request, by: User, deadline: int, date: date | Non
             cases.log(request, by, Kind.DEADLINE_CONFIRMED, f"Confirmed a deadline: {_named(row)}")
 
 
-def dismiss_deadline(request: Request, by: User, deadline: int) -> None:
+def dismiss_deadline(request: Request, by: User, deadline: int, note: str = "") -> None:
     with cases.changing(request):
         row = _deadline(request, deadline)
         if row.state != Deadline.State.DISMISSED:
             row.state = Deadline.State.DISMISSED
             row.save()
-            cases.log(request, by, Kind.DEADLINE_DISMISSED, f"Dismissed a deadline: {_named(row)}")
+            what = f"Dismissed a deadline: {_named(row)}"
+            cases.log(request, by, Kind.DEADLINE_DISMISSED, what, note)
+        elif note:
+            cases.add_note(request, by, note)
+
+
+@transaction.atomic
+def restore_deadline(request: Request, by: User, deadline: int) -> None:
+    """A date that staff gave stands. One that was read from the story is worked out afresh."""
+    with cases.changing(request):
+        row = _deadline(request, deadline)
+        if row.state != Deadline.State.DISMISSED:
+            return
+        as_read = row.found == row.date
+        row.state = Deadline.State.UNCONFIRMED if as_read else Deadline.State.CONFIRMED
+        row.save()
+        cases.log(request, by, Kind.DEADLINE_RESTORED, f"Restored a deadline: {_named(row)}")
+    fire(Trigger.DATED, [request.pk])
 
 
 def _deadline(request: Request, pk: int) -> Deadline:

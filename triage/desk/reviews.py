@@ -30,9 +30,13 @@ class Shown:
     def of(cls, suggestion: Suggestion | None, unscreened: bool = False) -> "Shown":
         if suggestion is None:
             return cls()
-        areas = (area for area in suggestion.areas.all() if may_suggest(area, unscreened))
-        keys = [str(area.pk) for area in areas]
+        keys = [str(area.pk) for area in suggested(suggestion, unscreened)]
         return cls(suggestion.version_id, {key: suggestion.probabilities[key] for key in keys})
+
+
+def suggested(suggestion: Suggestion | None, unscreened: bool) -> list[Area]:
+    areas = suggestion.areas.defer("examples") if suggestion else ()
+    return [area for area in areas if may_suggest(area, unscreened)]
 
 
 def may_suggest(area: Area, unscreened: bool) -> bool:

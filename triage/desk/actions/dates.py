@@ -2,10 +2,9 @@
 
 from rest_framework import serializers
 
-from triage.desk import (
-    deadlines,
-)
+from triage.desk import deadlines
 from triage.desk.actions.base import Action, Day, Noted, OneOf
+from triage.desk.actions.urgency import Reasoned
 from triage.desk.facts import Topic
 from triage.nlp.deadlines import KINDS
 
@@ -19,15 +18,25 @@ class AddDeadline(Noted):
     rests_on = ()
 
 
-class DismissDeadline(Action):
-    """Dismiss a deadline that does not apply."""
-
+class OnDeadline(Action):
     deadline = serializers.IntegerField(help_text="Its `id`.")
+
+
+class DismissDeadline(OnDeadline, Reasoned):
+    """Dismiss a deadline that does not apply. Say why in the `note`."""
+
     does, done = deadlines.dismiss_deadline, "The deadline is dismissed."
     rests_on = (Topic.DEADLINES,)
 
 
-class ConfirmDeadline(DismissDeadline):
+class RestoreDeadline(OnDeadline):
+    """Undo `dismiss-deadline`."""
+
+    does, done = deadlines.restore_deadline, "The deadline is back."
+    rests_on = (Topic.DEADLINES,)
+
+
+class ConfirmDeadline(OnDeadline):
     """Confirm a deadline. With a `date`, correct it too."""
 
     date = Day(required=False)
@@ -47,7 +56,7 @@ class OnLimit(Action):
     limit = serializers.IntegerField(help_text="Its `id` in `running_limits`.")
 
 
-class DismissLimit(OnLimit):
+class DismissLimit(OnLimit, Reasoned):
     """Say that a limit is not running, nor any other that the same event would start."""
 
     does, done = deadlines.dismiss_limit, "The limit is dismissed."
@@ -72,6 +81,7 @@ class RestoreLimit(OnLimit):
 ACTIONS: dict[str, type[Action]] = {
     "add-deadline": AddDeadline,
     "dismiss-deadline": DismissDeadline,
+    "restore-deadline": RestoreDeadline,
     "confirm-deadline": ConfirmDeadline,
     "set-received": SetReceived,
     "dismiss-limit": DismissLimit,

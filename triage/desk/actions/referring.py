@@ -1,20 +1,39 @@
 """Referring a request to other services."""
 
-from triage.desk import (
-    referrals,
-)
+from rest_framework import serializers
+
+from triage.desk import referrals
 from triage.desk.actions.base import Action, Noted, one_of
-from triage.desk.facts import EVERYTHING
+from triage.desk.facts import EVERYTHING, Topic
 from triage.desk.models import Service
 from triage.guidance.models import Entry
 
 
 class Refer(Noted):
-    """Record a referral to another service. Nothing is sent. A live flag needs a `note`."""
+    """Record a referral. Nothing is sent. To end a request with a live flag needs a `note`."""
 
     service = one_of(Service.objects.filter(retired=False), "Choose a service.")
+    keep_open = serializers.BooleanField(
+        required=False,
+        help_text="It has other problems, so it stays in the queue or with its lawyer.",
+    )
     does, done = referrals.refer, "The referral is recorded."
     rests_on = EVERYTHING
+
+
+class FinishReferring(Noted):
+    """End a request that was kept open, with its referrals. A live flag needs a `note`."""
+
+    does, done = referrals.finish, "It is finished, and has left the queue."
+    rests_on = EVERYTHING
+
+
+class UndoReferral(Noted):
+    """Take a referral back. A request that had ended as referred returns to the queue."""
+
+    service = one_of(Service.objects.all(), "Choose a service.")
+    does, done = referrals.take_back, "The referral is taken back."
+    rests_on = (Topic.STANDING, Topic.REFERRALS)
 
 
 class AttachGuidance(Action):
@@ -34,6 +53,8 @@ class DetachGuidance(AttachGuidance):
 
 ACTIONS: dict[str, type[Action]] = {
     "refer": Refer,
+    "finish-referring": FinishReferring,
+    "undo-referral": UndoReferral,
     "attach-guidance": AttachGuidance,
     "detach-guidance": DetachGuidance,
 }

@@ -1,15 +1,23 @@
 """What staff decide about flags and the level."""
 
+from django.http import QueryDict
 from rest_framework import serializers
 
-from triage.desk import (
-    judgements,
-)
+from triage.desk import judgements
 from triage.desk.actions.base import Action, Noted, missing
 from triage.desk.facts import Topic
 from triage.desk.models import Level
 from triage.desk.models.cases import MAX_NOTE_LENGTH
 from triage.nlp import screening
+
+
+class Reasoned(Noted):
+    """Setting a warning aside. A page's box for the reason must be filled in."""
+
+    def validate_note(self, note: str) -> str:
+        if not note and isinstance(self.initial_data, QueryDict):
+            raise serializers.ValidationError("Give the reason.")
+        return note
 
 
 class OnFlag(Action):
@@ -31,8 +39,8 @@ class ActOnFlag(OnFlag):
     rests_on = (Topic.FLAGS,)
 
 
-class ClearFlag(OnFlag, Noted):
-    """Mark a flag as a false alarm. Screening never raises it again."""
+class ClearFlag(OnFlag, Reasoned):
+    """Mark a flag as a false alarm. Screening never raises it again. Say why in the `note`."""
 
     does, done = judgements.clear_flag, "The flag is marked as a false alarm."
     rests_on = (Topic.FLAGS, Topic.STORY)

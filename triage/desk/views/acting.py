@@ -4,18 +4,31 @@ from itertools import chain
 from typing import Any
 
 from django.contrib import messages
-from django.http import Http404, HttpResponse
+from django.db import transaction
+from django.http import Http404, HttpResponse, QueryDict
+from django.utils.html import escape
 from django.views.decorators.http import require_POST
+from rest_framework import serializers
 from rest_framework.exceptions import ValidationError
 
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
+from triage.areas.models import Area
 from triage.core.errors import Conflict, Refused
-from triage.desk import actions, dossier
-from triage.desk.views.review import ReviewForm, back, page
+from triage.desk import actions, dossier, facts
+from triage.desk.actions import Action, lawyers
+from triage.desk.models import Outcome
+from triage.desk.views import review
+from triage.desk.views.deciding import CHOICES, ReviewForm, has_unsaved_ticks
 from triage.intake.models import Request
 from triage.intake.release import StillIdentifies
 from triage.web.staleness import Stale, seen_by
+
+# The buttons of the page's main form that send a request on, and the tab that each is under.
+ENDINGS = {"refer": "refer", "finish-referring": "refer", "close": "close"}
+TAB_OF = ENDINGS | dict.fromkeys([*lawyers.ACTIONS, "clear-conflicts"], "offer")
+# Nobody weighs the areas of these, so what the model ticked must not pass for a person's choice.
+UNREVIEWED = (Outcome.SPAM, Outcome.DUPLICATE)
 
 
 @allow(Role.INTAKE)
@@ -23,13 +36,16 @@ from triage.web.staleness import Stale, seen_by
 def act(request: SignedInRequest, pk: int, action: str) -> HttpResponse:
     if action not in actions.ACTIONS:
         raise Http404
-    sent = actions.ACTIONS[action](data=request.POST)
+    sent, subject = actions.ACTIONS[action](data=request.POST), dossier.fetch(pk=pk)
     try:
-        sent.apply(dossier.fetch(pk=pk), request.user, seen_by(request))
+        if action in ENDINGS and "shown" in request.POST:
+            _review_and_apply(request, subject, sent)
+        else:
+            sent.apply(subject, request.user, seen_by(request))
     except Stale as stale:
         status, problems = 409, stale.lines
-    except ValidationError:
-        status, problems = 200, [line for lines in sent.errors.values() for line in _flat(lines)]
+    except ValidationError as invalid:
+        status, problems = 200, _flat(invalid.detail)
     except StillIdentifies as refusal:
         advice = "Choose “Correct it first” to replace it, or to say that it is an ordinary word."
         found = [f"Found: “{finding.words}”" for finding in refusal.found]
@@ -38,23 +54,70 @@ def act(request: SignedInRequest, pk: int, action: str) -> HttpResponse:
         status, problems = 409 if isinstance(refusal, Conflict) else 200, [str(refusal)]
     else:
         messages.success(request, sent.done)
-        return back(request, pk)
-    subject = dossier.fetch(pk=pk)
-    # What they typed goes back into the form that they typed it in.
-    typed = {action.replace("-", "_"): request.POST}
-    more: dict[str, Any] = {"problems": problems, "typed": typed}
-    if not _still_offered(subject, action, request.POST.get("kind", "")):
-        more["unplaced_note"] = request.POST.get("note", "")
-    return page(request, subject, ReviewForm(None, subject), status, **more)
+        if action == "clear-conflicts":
+            return review.back(request, pk, tab="offer")
+        return review.back(request, pk, *CHOICES if action == "note" else ())
+    return _refused(request, dossier.fetch(pk=pk), action, sent, problems, status)
 
 
-def _still_offered(subject: Request, action: str, kind: str) -> bool:
-    """A colleague's change can take away the form that a note was typed in."""
-    if action == "act-on-flag":
-        return kind in subject.flags.live().values_list("kind", flat=True)
-    return subject.case.with_staff or action not in ("refer", "close")
+@transaction.atomic
+def _review_and_apply(request: SignedInRequest, subject: Request, sent: Action) -> None:
+    """Areas that are ticked and not yet saved are saved in the same step, or neither is done."""
+    sent.is_valid(raise_exception=True)
+    facts.require_as_seen(subject, seen_by(request), sent.rests_on)
+    weighed = sent.validated_data.get("reason") not in UNREVIEWED
+    if weighed and has_unsaved_ticks(request.POST, dossier.Dossier(subject)):
+        form = ReviewForm(request.POST, subject)
+        if not form.is_valid():
+            raise ValidationError({name: [*errors] for name, errors in form.errors.items()})
+        form.save(request.user)
+        sent.apply(subject, request.user)
+        messages.success(request, form.saved)
+    else:
+        sent.apply(subject, request.user)
+
+
+def _refused(
+    request: SignedInRequest,
+    subject: Request,
+    action: str,
+    sent: Action,
+    problems: list[str],
+    status: int,
+) -> HttpResponse:
+    """The page again. What they typed is back in its form, or is shown if that form has gone."""
+    typed = request.POST.copy()
+    # A date that they left alone must not hide the one that a colleague has given since.
+    if "drawn" in typed and typed["drawn"] == typed.get("date"):
+        del typed["date"]
+    main = typed.copy() if action in (*ENDINGS, "note") else QueryDict(mutable=True)
+    main.setdefault("tab", TAB_OF.get(action, ""))
+    context = review.context(request, subject, ReviewForm(None, subject), main)
+    context |= {"problems": problems, "typed": {action.replace("-", "_"): typed}}
+    context["typed_lists"] = dict(typed.lists())
+    if typed.get("after", str(context["after"])) != str(context["after"]):
+        ticked = Area.objects.filter(pk__in=[it for it in typed.getlist("areas") if it.isdecimal()])
+        if names := [area.name for area in ticked.brief()]:
+            problems.append(f"The areas shown are the saved ones. You had: {'; '.join(names)}.")
+    response = review.draw(request, context, status)
+    written = (
+        (name, typed.get(name, ""))
+        for name, field in sent.fields.items()
+        if isinstance(field, serializers.CharField | serializers.DateField)
+    )
+    if not (lost := {name: text for name, text in written if not _is_in(response.text, text)}):
+        return response
+    context["note"] = lost.pop("note", context["note"])
+    return review.draw(request, context | {"unplaced": list(lost.values())}, status)
+
+
+def _is_in(page: str, typed: str) -> bool:
+    text = escape(typed)
+    return not typed.strip() or f"{text}</textarea>" in page or f'value="{text}"' in page
 
 
 def _flat(errors: Any) -> list[str]:
-    """A list field gives its errors by item."""
-    return list(chain(*errors.values())) if isinstance(errors, dict) else errors
+    """Errors come by field, and those of a list field by item."""
+    if isinstance(errors, str):
+        return [errors]
+    return list(chain(*map(_flat, errors.values() if isinstance(errors, dict) else errors)))

@@ -1,48 +1,45 @@
 """Admins' pages for the services that people are referred to."""
 
-from typing import Any
-
-from django import forms
+from django.core.paginator import Paginator
+from django.db.models import Prefetch, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
 from triage.areas.models import Area
-from triage.desk import referrals
+from triage.desk import directory
 from triage.desk.models import Service
-from triage.web.forms import form_page
+from triage.web.forms import form_page, posted, refusals
 from triage.web.responses import done
+from triage.web.staleness import guard, guarded
 
-
-class ServiceForm(forms.ModelForm):
-    class Meta:
-        model = Service
-        fields = ["name", "contact", "description", "areas", "retired"]
-        widgets = {
-            "description": forms.Textarea({"rows": 3}),
-            "areas": forms.CheckboxSelectMultiple,
-        }
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.fields["areas"].queryset = Area.objects.current().brief()  # type: ignore[attr-defined]
-        if not self.instance.pk:
-            del self.fields["retired"]
+PAGE_SIZE = 50
 
 
 @allow(Role.ADMIN)
 def services(request: SignedInRequest) -> HttpResponse:
-    listed = Service.objects.order_by("retired", "name").prefetch_related("areas")
-    return render(request, "desk/services.html", {"services": listed})
+    listed = Service.objects.order_by("retired", "name")
+    typed = request.GET.get("q", "").replace("\0", "")[:200]
+    for word in typed.split():
+        held = (Q(**{f"{name}__icontains": word}) for name in ("name", "contact", "description"))
+        listed = listed.filter(Q(*held, _connector=Q.OR))
+    listed = listed.prefetch_related(Prefetch("areas", Area.objects.brief()), "groups")
+    page = Paginator(listed, PAGE_SIZE).get_page(request.GET.get("page"))
+    return render(request, "desk/services.html", {"page": page, "typed": typed})
 
 
 @allow(Role.ADMIN)
+@guarded
 def service(request: SignedInRequest, pk: int | None = None) -> HttpResponse:
     stored = None if pk is None else get_object_or_404(Service, pk=pk)
-    form = ServiceForm(request.POST or None, instance=stored)
+    form = directory.ServiceForm(posted(request), instance=stored)
+    if stored:
+        guard(form)
+    else:
+        del form.fields["retired"]
     if form.is_valid():
-        referrals.save_service(form.save, request.user)
-        return done(request, f"{form.instance} is saved.", "desk:services")
-    title = "Change a service" if stored else "Add a service"
-    return form_page(request, form, title)
+        with refusals(form):
+            directory.save_service(form.save, request.user)
+            return done(request, f"{form.instance} is saved.", "desk:services")
+    return form_page(request, form, "Change a service" if stored else "Add a service")
