@@ -51,6 +51,8 @@ ACCESS = {
         api/v1/requests/<id>/add-deadline/ api/v1/requests/<id>/confirm-deadline/
         api/v1/requests/<id>/dismiss-deadline/ api/v1/requests/<id>/clear-conflicts/
         api/v1/requests/<id>/release-proposal/ api/v1/requests/<id>/attach-guidance/
+        api/v1/requests/<id>/undo-referral/ api/v1/requests/<id>/finish-referring/
+        api/v1/requests/<id>/restore-deadline/
         api/v1/requests/<id>/detach-guidance/ requests/<pk>/sheet/ guidance/for/<pk>/
         requests/<pk>/privacy/ requests/<pk>/privacy/consent/ requests/<pk>/privacy/export/
         api/v1/personal-data/<id>/ api/v1/consent/<id>/

@@ -12,10 +12,10 @@ from django.utils import timezone
 from triage.accounts import audit
 from triage.accounts.models import User
 from triage.areas.models import Area
-from triage.desk import conflicts, evidence, matters, names, referrals, related
+from triage.desk import conflicts, directory, evidence, matters, names, related, reviews
 from triage.desk.conflicts import Match
 from triage.desk.deadlines import Question, questions
-from triage.desk.models import Case, Deadline, Flag, Hint, Matter, Referral, Review, Service, Unread
+from triage.desk.models import Case, Deadline, Flag, Hint, Matter, Referral, Review, Unread
 from triage.desk.questions.display import ShownAnswer, answers_of
 from triage.desk.related import Duplicate, Similar
 from triage.guidance import readings
@@ -91,8 +91,16 @@ class Dossier:
         return list(self.request.hints.all())
 
     @cached_property
+    def _deadlines(self) -> list[Deadline]:
+        return list(self.request.deadlines.all())
+
+    @property
     def deadlines(self) -> list[Deadline]:
-        return [it for it in self.request.deadlines.all() if it.state != Deadline.State.DISMISSED]
+        return [it for it in self._deadlines if it.state != Deadline.State.DISMISSED]
+
+    @property
+    def dismissed_deadlines(self) -> list[Deadline]:
+        return [it for it in self._deadlines if it.state == Deadline.State.DISMISSED]
 
     @property
     def unanchored(self) -> bool:
@@ -181,8 +189,11 @@ class Dossier:
         return matters.recommend(self.request, self.areas) if handing_off else []
 
     @cached_property
-    def services(self) -> tuple[list[Service], list[Service]]:
-        return referrals.services(self.areas)
+    def services(self) -> list[directory.Fit]:
+        """Ranked by the areas decided, or else by those suggested, unless they are hidden."""
+        suggestion = reviews.visible_suggestion(self.request)
+        areas = self.areas if self.review else reviews.suggested(suggestion, bool(self.unscreened))
+        return directory.ranked(self.request, areas, [it.service_id for it in self.referrals])
 
     @cached_property
     def referrals(self) -> list[Referral]:

@@ -31,6 +31,7 @@ class Offered:
     question: str
     answer: str
     attached: bool
+    retired: bool
 
 
 @dataclass(frozen=True)
@@ -122,7 +123,7 @@ def _offered(reading: Reading) -> list[Offered]:
     order = list(dict.fromkeys([*reading.matches, *attached]))
     entries = Entry.objects.defer("explanation").in_bulk(order)
     return [
-        Offered(pk, entries[pk].question, entries[pk].answer, pk in attached)
+        Offered(pk, entries[pk].question, entries[pk].answer, pk in attached, entries[pk].retired)
         for pk in order
         if pk in attached or not entries[pk].retired
     ]

@@ -106,6 +106,8 @@ class DestinationSerializer(Serializer[Any]):
     name = serializers.CharField()
     contact = serializers.CharField()
     suited = serializers.BooleanField(help_text="It takes referrals in one of the areas.")
+    why = texts(help_text="What raises it in the order.")
+    against = texts(help_text="What lowers it, or needs checking.")
 
 
 class EntrySerializer(Serializer[Any]):
@@ -142,7 +144,7 @@ class ContextSerializer(Serializer[Any]):
     story_names_found = serializers.BooleanField(help_text="They are among its `parties`.")
     released = serializers.BooleanField(help_text="There is a brief for a lawyer to read.")
     lawyers = CandidateSerializer(many=True, help_text="Best first, when it is to be handed off.")
-    services = DestinationSerializer(many=True)
+    services = DestinationSerializer(many=True, help_text="Best first.")
     timeline = EntrySerializer(many=True)
 
 
@@ -152,10 +154,9 @@ class Context(RequestView):
         """What the review page shows beside a request."""
         file = Dossier(self.get_object())
         file.note_seen(request.user, READ, by_hand=False)
-        names, (suited, rest) = dict(Area.objects.values_list("pk", "name")), file.services
+        names = dict(Area.objects.values_list("pk", "name"))
         parts = {
             "evidence": [{"area": names[pk], **vars(it)} for pk, it in file.support.items()],
-            "services": [{**vars(it), "suited": it in suited} for it in (*suited, *rest)],
         }
         parts |= {
             name: getattr(file, name) for name in ContextSerializer().fields.keys() - parts.keys()

@@ -47,6 +47,7 @@ class RequestView(generics.GenericAPIView[Request]):
             "deadlines",
             "running_limits__limit",
             "parties",
+            "referrals__service",
             Prefetch("suggestion__areas", areas),
             Prefetch("reviews", Review.objects.select_related("by").order_by("number")),
             Prefetch("reviews__areas", areas),

@@ -13,6 +13,7 @@ from triage.desk.models import (
     Flag,
     Hint,
     Level,
+    Referral,
     Review,
     RunningLimit,
     Unread,
@@ -108,6 +109,14 @@ class RunningLimitSerializer(serializers.ModelSerializer[RunningLimit]):
         fields = ("id", "name", "period", "quote", "to_ask", "happened", "dismissed")
 
 
+class ReferralSerializer(serializers.ModelSerializer[Referral]):
+    name = serializers.CharField(source="service.name")
+
+    class Meta:
+        model = Referral
+        fields = ("service", "name", "at")
+
+
 class PartySerializer(serializers.ModelSerializer[Party]):
     role = serializers.CharField(help_text=f"One of {_one_of(Party.Role.values)}.")
 
@@ -167,6 +176,7 @@ class RequestSerializer(StandingSerializer, serializers.ModelSerializer[Request]
     scored = serializers.SerializerMethodField(help_text="A worker has made its suggestion.")
     suggestion = serializers.SerializerMethodField(help_text="Null until scored, and while blind.")
     reviews = ReviewSerializer(many=True, read_only=True)
+    referrals = ReferralSerializer(many=True, read_only=True)
 
     class Meta:
         model = Request
@@ -200,6 +210,7 @@ class RequestSerializer(StandingSerializer, serializers.ModelSerializer[Request]
             "scored",
             "suggestion",
             "reviews",
+            "referrals",
         )
         read_only_fields = ("created_at", "translation")
 
