@@ -1,8 +1,5 @@
 import io
-import socketserver
-import threading
 from datetime import timedelta
-from email import message_from_bytes, policy
 from urllib.parse import urlsplit
 
 import pytest
@@ -121,44 +118,20 @@ def test_the_command_refuses_what_is_not_an_address():
         call_command("invite", "noor")
 
 
-class Smtp(socketserver.StreamRequestHandler):
-    """Just enough of a mail server. It knows no `unknown@`, and can be told to be busy."""
-
-    def handle(self):
-        self.wfile.write(self.server.greeting)
-        for line in self.rfile:
-            if line.upper().startswith(b"DATA"):
-                self.wfile.write(b"354 Go on\r\n")
-                data = b"".join(iter(self.rfile.readline, b".\r\n"))
-                self.server.inbox.append(message_from_bytes(data, policy=policy.default))
-            reply = b"550" if b"unknown@" in line else b"221" if b"QUIT" in line.upper() else b"250"
-            self.wfile.write(reply + b" Done\r\n")
-
-
-@pytest.fixture
-def smtp(settings):
-    with socketserver.TCPServer(("127.0.0.1", 0), Smtp) as server:
-        server.inbox, server.greeting = [], b"220 Ready\r\n"
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
-        settings.EMAIL_HOST, settings.EMAIL_PORT = server.server_address
-        settings.EMAIL_USE_TLS = False
-        yield server
-        server.shutdown()
-
-
-def test_links_are_emailed_and_one_bad_address_stops_no_other(smtp, settings, intake):
+@pytest.mark.parametrize(("step", "code"), [("refused", 550), ("refused", 451), ("rejected", 554)])
+def test_links_are_emailed_and_one_that_fails_stops_no_other(mailbox, settings, intake, step, code):
     settings.PUBLIC_URL = "https://triage.example.org"
+    getattr(mailbox, step)["unknown@example.org"] = code
     invitations = issue_links([make_user(email="unknown@example.org"), intake], by=None)
     deliver(invitations, "http://127.0.0.1:8000/")
     assert [invitation.emailed for invitation in invitations] == [False, True]
-    [message] = smtp.inbox
+    [message] = mailbox.messages
     assert message["To"] == intake.email
     assert f"https://triage.example.org{invitations[1].path}" in message.get_content()
 
 
-def test_the_admin_still_gets_the_link_when_mail_fails(smtp, client_for, admin):
-    smtp.greeting = b"421 Busy\r\n"
+def test_the_admin_still_gets_the_link_when_mail_fails(mail_server, client_for, admin):
+    mail_server("starttls", trusted=False)
     response = invite(client_for(admin))
     assert "could not be sent" in response.text
     assert response.context["invitation"].url in response.text

@@ -9,6 +9,7 @@ from tests.factories import make_user
 from tests.serving import wait_for
 from triage.alerts import channels, delivery, digests, schedule
 from triage.alerts.models import WEBHOOK, Recipient
+from triage.core import sending
 from triage.core.errors import Refused
 
 
@@ -42,20 +43,20 @@ def test_a_failing_webhook_loses_nothing_and_stops_no_email(
 
 def test_one_persons_mail_failing_stops_nobody_elses(webhook, mailbox, later, impatient):
     hung, refused, fine = (make_user("intake", name=name) for name in "ABC")
-    mailbox.hung, mailbox.refused = {hung.email}, {refused.email}
+    mailbox.hung, mailbox.refused = {hung.email}, {refused.email: 550}
     emergency()
     later(seconds=2)
     assert mailbox.told == [fine.email] and len(webhook.calls) == 1
     assert "in time" in Recipient.objects.get(pk=hung.pk).failure
     assert "address" in Recipient.objects.get(pk=refused.pk).failure
     assert "2 of 4 recipients" in delivery.troubles()[-1]
-    mailbox.hung = mailbox.refused = set()
+    mailbox.hung, mailbox.refused = set(), {}
     later(seconds=30)
     assert mailbox.told == sorted([hung.email, refused.email, fine.email])
 
 
 def test_a_server_that_never_finishes_its_answer_is_given_up(webhook, later, monkeypatch):
-    monkeypatch.setattr(delivery, "SECONDS_TO_SEND", 0)
+    monkeypatch.setattr(sending, "SECONDS_TO_SEND", 0)
     webhook.status = "trickle"
     emergency()
     later(seconds=2)
@@ -96,4 +97,4 @@ def test_teams_workflows_get_the_same_words_as_a_card():
 )
 def test_an_address_must_be_whole_and_secure(url):
     with pytest.raises(Refused):
-        channels.check_address(url)
+        sending.check_address(url)

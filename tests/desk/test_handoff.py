@@ -1,8 +1,6 @@
-import smtplib
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from django.core import mail
 from django.db import connection
 
 from tests.desk.steps import (
@@ -17,11 +15,10 @@ from tests.desk.steps import (
 from tests.factories import HOUSING, WORK, area, make_request, make_user
 from triage.accounts import people
 from triage.core.errors import Conflict
-from triage.desk import matters, tasks
+from triage.desk import briefs, matters
 from triage.desk.models import Matter, Service
 from triage.intake.models import Contact, Release
 from triage.intake.release import pull_back
-from triage.jobs.models import Job
 
 PRIVATE = ("Okafor", "Quibell", "0491 570 006", "kill me", "CASE-77")
 
@@ -84,17 +81,17 @@ def test_only_the_proposal_that_was_read_is_released(do):
     Release.objects.create(request=request, state="proposed", text=BRIEF, revision=2)
     assert do(request, "release-proposal", revision=1).status_code == 409
     do(request, "release-proposal", revision=2)
-    assert matters.released_text(request.pk) == BRIEF
+    assert briefs.released_text(request.pk) == BRIEF
 
 
-def test_contact_details_come_only_after_accepting(seen_by_lawyer, answer, listed):
+def test_the_story_and_contact_details_come_only_after_accepting(seen_by_lawyer, answer, listed):
     before = seen_by_lawyer()
     assert BRIEF in before and "Violence or abuse" in before and "4 days left" in before
     assert [secret for secret in PRIVATE if secret in before] == []
     assert listed() == ["CASE-77"]
     answer("accept")
     after = seen_by_lawyer()
-    assert [secret for secret in PRIVATE if secret not in after] == ["kill me"]
+    assert [secret for secret in PRIVATE if secret not in after] == []
     assert "Text message" in after and listed() == []
 
 
@@ -145,9 +142,9 @@ def test_a_lawyer_who_leaves_takes_no_request_out_of_sight(leave, lawyer, answer
 
 
 def test_finishing_closes_the_request_and_frees_a_place(answer, matter):
-    answer("finish")
+    answer("finish", outcome="advised", minutes="1")
     assert Matter.objects.get().state == "offered"
-    answer("accept"), answer("finish")
+    answer("accept"), answer("finish", outcome="advised", minutes="1")
     assert case_of(matter.request).outcome == "finished" and not Matter.objects.live().exists()
 
 
@@ -169,28 +166,6 @@ def test_of_offers_made_at_once_one_succeeds(shared):
     with ThreadPoolExecutor(4) as pool:
         made = [matter for matter in pool.map(attempt, requests[:4], lawyers[:4]) if matter]
     assert made == [Matter.objects.get()]
-
-
-def test_a_notice_holds_no_story_and_outlasts_a_mail_failure(
-    settings, lawyer, run_jobs, monkeypatch
-):
-    settings.EMAIL_HOST, settings.PUBLIC_URL = "localhost", "https://triage.example.org"
-    matter = offered(lawyer, THREAT, client_name="Ada Okafor", reference="CASE-77")
-
-    def fail(*_):
-        raise smtplib.SMTPServerDisconnected
-
-    with monkeypatch.context() as broken:
-        broken.setattr(mail.EmailMessage, "send", fail)
-        tasks.email_lawyers.start_once()
-        run_jobs(tasks.email_lawyers)
-    assert "mail server" in Job.objects.get().error and tasks.email_lawyers.due()
-    tasks.email_lawyers.start_once()
-    run_jobs(tasks.email_lawyers)
-    [sent] = mail.outbox
-    assert sent.to == [lawyer.email] and f"matter {matter.pk}" in sent.subject
-    assert "https://triage.example.org/matters/" in sent.body and not tasks.email_lawyers.due()
-    assert not any(secret in sent.subject + sent.body for secret in (*PRIVATE, BRIEF, HOUSING))
 
 
 def test_referring_reopening_and_closing_read_as_a_timeline(do, page_of, client_for, admin):

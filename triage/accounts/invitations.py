@@ -5,7 +5,6 @@ A link only ever sets a password. Its holder then signs in like anyone else, sec
 
 import logging
 import secrets
-import smtplib
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -15,8 +14,6 @@ from typing import Any, NamedTuple
 
 from django import forms
 from django.conf import settings
-from django.core import mail
-from django.core.mail.backends.base import BaseEmailBackend
 from django.db import transaction
 from django.template.loader import render_to_string
 from django.urls import reverse
@@ -28,6 +25,7 @@ from triage.accounts.models import Link, Role, User, digest
 from triage.accounts.people import add_people, lift_lockout
 from triage.core.batches import batched
 from triage.core.errors import Conflict, Refused
+from triage.core.sending import Mailer, Undelivered, Unreachable
 from triage.tables import Row, Table, fold, read_table
 from triage.web.forms import first_error
 
@@ -92,13 +90,16 @@ def deliver(invitations: Sequence[Invitation], origin: str) -> None:
     if not (settings.EMAIL_HOST and invitations):
         return
     deadline = time.monotonic() + SENDING_SECONDS
-    try:
-        with mail.get_connection() as connection:
-            for invitation in invitations:
-                if time.monotonic() < deadline:
-                    invitation.emailed = _send(invitation, connection)
-    except OSError:
-        logger.exception("The mail server failed")
+    with Mailer() as mailer:
+        for invitation in invitations:
+            if time.monotonic() >= deadline:
+                return
+            try:
+                _send(invitation, mailer)
+            except Undelivered as failure:
+                logger.warning("A link was not e-mailed. %s", failure)
+                if isinstance(failure, Unreachable):
+                    return
 
 
 def find_link(secret: str) -> Link | None:
@@ -136,16 +137,12 @@ def _new_link(person: User | None) -> tuple[Link, str]:
     return link, reverse("accounts:join", args=[secret])
 
 
-def _send(invitation: Invitation, connection: BaseEmailBackend) -> bool:
+def _send(invitation: Invitation, mailer: Mailer) -> None:
     person = invitation.person
     subject = "Choose a new password for" if person.has_password else "You are invited to"
     body = render_to_string("accounts/link_email.txt", {"invitation": invitation})
-    message = mail.EmailMessage(f"{subject} Legal triage", body, to=[person.email])
-    message.connection = connection
-    try:
-        return bool(message.send())
-    except (smtplib.SMTPRecipientsRefused, ValueError):
-        return False
+    mailer.send(person.email, f"{subject} Legal triage", body)
+    invitation.emailed = True
 
 
 class _RowForm(forms.ModelForm):

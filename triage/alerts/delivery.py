@@ -1,7 +1,6 @@
 """Where alerts go, sending to all of them side by side, and what stands in the way."""
 
 import logging
-import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -16,13 +15,12 @@ from triage.accounts.models import User
 from triage.alerts import channels, digests, duty
 from triage.alerts.digests import Message
 from triage.alerts.models import WEBHOOK, AlertSettings, Recipient
+from triage.core import sending
 from triage.core.errors import Refused
 from triage.jobs.models import Worker
 
 logger = logging.getLogger(__name__)
 
-# Sockets time out sooner, but a server that answers a byte at a time never lets them.
-SECONDS_TO_SEND = 20
 SECONDS_TO_START_ALL = 5
 SECONDS_BETWEEN_TESTS = 10
 
@@ -63,38 +61,18 @@ def troubles() -> list[str]:
     return found
 
 
-class Sending(threading.Thread):
-    """One message on its way. `failure` is empty once it has arrived."""
-
-    def __init__(self, route: Route, message: Message) -> None:
-        super().__init__(daemon=True)
-        self.route, self.message = route, message
-        self.failure = "The server did not answer in time."
-
-    def run(self) -> None:
-        try:
-            self.route.send(self.message)
-            self.failure = ""
-        except Refused as refusal:
-            self.failure = str(refusal)
-        except Exception:
-            logger.exception("An alert could not be sent.")
-            self.failure = "Something went wrong. The log has more."
-
-
 def send_all(letters: Sequence[tuple[Route, Message]]) -> list[str]:
     """Record how each went, and return its failure, or an empty string."""
-    sendings = [Sending(*letter) for letter in letters]
-    for sending in sendings:
-        sending.start()
+    started = []
+    for route, message in letters:
+        started.append(sending.Sending(partial(route.send, message)))
         # Mail servers allow few connections at once, so each gets a start on the next.
-        sending.join(min(0.5, SECONDS_TO_START_ALL / len(sendings)))
-    deadline = time.monotonic() + SECONDS_TO_SEND
+        started[-1].join(min(0.5, SECONDS_TO_START_ALL / len(letters)))
+    deadline = time.monotonic() + sending.SECONDS_TO_SEND
     failures = []
-    for sending in sendings:
-        sending.join(max(deadline - time.monotonic(), 0))
-        failures.append(sending.failure)
-        _record(sending.route.recipient.key, failures[-1])
+    for (route, _), under_way in zip(letters, started, strict=True):
+        failures.append(str(under_way.failure(deadline - time.monotonic()) or ""))
+        _record(route.recipient.key, failures[-1])
     return failures
 
 

@@ -3,51 +3,45 @@
 from dataclasses import dataclass
 from datetime import date, datetime
 
+from django.db.models import F
+from django.utils.formats import date_format
+
 from triage.accounts import audit
 from triage.accounts.models import User
-from triage.desk.matters import released_text
-from triage.desk.models import Deadline, Flag, Matter
+from triage.desk import intake_record, precautions
+from triage.desk.intake_record import Client, Outline, Story
+from triage.desk.models import Matter
 from triage.desk.related import decided_areas
-from triage.intake.models import Contact
+from triage.intake import release
+from triage.intake.models import Release, Request
+from triage.web.staleness import Facts
+
+State = Matter.State
 
 
 @dataclass(frozen=True)
-class Due:
-    date: date
-    kind: str
-    confirmed: bool
-    limit: str
-    unanchored: bool
+class Parties:
+    clients: list[str]
+    others: list[str]
 
 
 @dataclass(frozen=True)
-class Client:
-    reference: str
-    name: str
-    former_names: list[str]
-    other_party: str
-    phone: str
-    email: str
-    safe_channels: list[str]
-    safe_times: str
+class Brief(Outline):
+    """`text` is None while it is pulled back, and `parties` until the lawyer has asked for them.
 
-
-@dataclass(frozen=True)
-class Brief:
-    """`text` is None while it is pulled back, and `client` until the lawyer has accepted.
-
-    Flags and deadlines come without their quotes, which are from the original story.
+    `client` and `story` are None until the lawyer has accepted.
     """
 
     id: int
     state: str
     offered_at: datetime
-    areas: list[str]
-    flags: list[str]
-    deadlines: list[Due]
-    running_limits: list[str]
+    expires_at: datetime | None
+    message: str
     text: str | None
+    parties: Parties | None
     client: Client | None
+    story: Story | None
+    changes: Facts
 
 
 @dataclass(frozen=True)
@@ -55,62 +49,96 @@ class Summary:
     id: int
     state: str
     offered_at: datetime
+    expires_at: datetime | None
     due: date | None
     areas: list[str]
     flagged: bool
+    client_name: str | None
+    changed: bool
 
 
 def summaries(lawyer: User) -> list[Summary]:
     """The lawyer's live matters, the most urgent first."""
-    live = lawyer.matters.live().order_by("-request__case__priority_key", "pk")
-    rows = list(live.values_list("request", "pk", "state", "offered_at", "request__case__due"))
-    requests = [row[0] for row in rows]
-    areas = decided_areas(requests)
-    raised = Flag.objects.warnings().filter(request__in=requests)
-    flagged = set(raised.values_list("request", flat=True))
+    ranked = lawyer.matters.live().order_by("-request__case__priority_key", "pk")
+    live = list(precautions.fetched(ranked).annotate(due=F("request__case__due")))
+    areas = decided_areas([it.request_id for it in live])
+    if named := [it.request_id for it in live if it.state == State.ACCEPTED]:
+        audit.record(lawyer, audit.Action.VIEWED, "Listed their clients", sorted(named))
     return [
-        Summary(pk, state, at, due, areas[request], request in flagged)
-        for request, pk, state, at, due in rows
+        Summary(
+            id=it.pk,
+            state=it.state,
+            offered_at=it.offered_at,
+            expires_at=it.expires_at if it.state == State.OFFERED else None,
+            due=it.due,
+            areas=areas[it.request_id],
+            flagged=not all(flag.cleared for flag in it.request.flags.all()),
+            client_name=it.request.client_name if it.state == State.ACCEPTED else None,
+            changed=bool(precautions.unread(it)),
+        )
+        for it in live
     ]
 
 
 def read(matter: Matter) -> Brief:
     """For a live matter, on behalf of its lawyer. The reading goes into the audit trail."""
-    request, accepted = matter.request, matter.state == Matter.State.ACCEPTED
-    seen = "Read the brief and contact details" if accepted else "Read the brief"
-    audit.record(matter.lawyer, audit.Action.VIEWED, seen, [request.pk])
+    brief = _brief(matter)
+    seen = "Read the brief and the parties' names" if brief.parties else "Read the brief"
+    seen = "Read the story and contact details" if brief.client else seen
+    audit.record(matter.lawyer, audit.Action.VIEWED, seen, [matter.request_id])
+    return brief
+
+
+def _brief(matter: Matter) -> Brief:
+    request, accepted = matter.request, matter.state == State.ACCEPTED
+    clients = [name for name in (request.client_name, *request.former_names) if name]
+    # A name that was recorded after the offer may be one that its message holds.
+    withheld = not accepted and matter.message and identifying_words(request, matter.message)
     return Brief(
+        **vars(intake_record.outline(request)),
         id=matter.pk,
         state=matter.state,
         offered_at=matter.offered_at,
-        areas=decided_areas([request.pk])[request.pk],
-        flags=[flag.label for flag in request.flags.warnings()],
-        deadlines=[_due(it) for it in request.deadlines.exclude(state=Deadline.State.DISMISSED)],
-        running_limits=[
-            f"{it.limit}, {it.limit.spec.period}"
-            for it in request.running_limits.select_related("limit")
-            if it.to_ask
-        ],
+        expires_at=None if accepted else matter.expires_at,
+        message="" if withheld else matter.message,
         text=released_text(request.pk),
-        client=_client(matter) if accepted else None,
+        parties=Parties(clients, request.opponents) if matter.names_seen_at else None,
+        client=intake_record.client(request) if accepted else None,
+        story=intake_record.story(request) if accepted else None,
+        changes=precautions.unread(matter),
     )
 
 
-def _due(deadline: Deadline) -> Due:
-    kind, confirmed = deadline.get_kind_display(), deadline.state == Deadline.State.CONFIRMED
-    return Due(deadline.date, kind, confirmed, deadline.limit, deadline.in_doubt)
+def released_text(request_id: int) -> str | None:
+    """What a lawyer may read before accepting. It needs release, but not consent to training."""
+    released = Release.objects.filter(pk=request_id, state=Release.State.RELEASED)
+    return released.values_list("text", flat=True).first()
 
 
-def _client(matter: Matter) -> Client:
-    request = matter.request
-    contact = getattr(request, "contact", Contact())
-    return Client(
-        reference=request.reference,
-        name=request.client_name,
-        former_names=request.former_names,
-        other_party="; ".join(request.opponents),
-        phone=contact.phone,
-        email=contact.email,
-        safe_channels=contact.safe_channel_names,
-        safe_times=contact.safe_times,
-    )
+def identifying_words(request: Request, message: str) -> list[str]:
+    """What a message holds of the names and contact details on record."""
+    return [finding.words for finding in release.findings(request, message)]
+
+
+def standing(matter: Matter) -> Facts:
+    """What declining and finishing rest on, and all that is told of a matter that has ended."""
+    return {str(matter): matter.standing}
+
+
+def facts(matter: Matter, brief: Brief | None = None) -> Facts:
+    """What accepting rests on or, once accepted, saying that its changes have been read."""
+    if not matter.is_live:
+        return standing(matter)
+    if matter.state == State.ACCEPTED:
+        return {**standing(matter), **precautions.of(matter)}
+    brief = brief or _brief(matter)
+    shown = {
+        "The brief": brief.text or "",
+        "Message from staff": brief.message,
+        "Safety flags": "; ".join(brief.flags),
+        "Deadlines": "; ".join(date_format(it.date) for it in brief.deadlines),
+        "Interpreter": f"Needed. {brief.language}".strip() if brief.interpreter else "Not needed",
+    }
+    if brief.parties:
+        shown["Parties"] = "; ".join([*brief.parties.clients, *brief.parties.others])
+    return {**standing(matter), **shown}
