@@ -24,6 +24,8 @@ from triage.learning.embeddings import StoredEmbeddings
 from triage.nlp.encoders.runners import OnnxRunner
 from triage.nlp.interface import MemoryCache
 
+pytest_plugins = ["tests.servers"]
+
 EXAMPLES = MemoryCache()
 MIGRATED = settings.HOME / "migrated.sqlite3"
 WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]

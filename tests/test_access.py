@@ -56,6 +56,8 @@ ACCESS = {
         api/v1/requests/<id>/detach-guidance/ requests/<pk>/sheet/ guidance/for/<pk>/
         requests/<pk>/privacy/ requests/<pk>/privacy/consent/ requests/<pk>/privacy/export/
         api/v1/personal-data/<id>/ api/v1/consent/<id>/
+        requests/<pk>/intake-record/ api/v1/requests/<id>/tell-lawyer/
+        api/v1/requests/<id>/send-again/
         api/v1/requests/<id>/offer/ api/v1/requests/<id>/withdraw/ api/v1/requests/<id>/refer/
         api/v1/requests/<id>/close/ api/v1/requests/<id>/reopen/ api/v1/requests/<id>/note/
         api/v1/requests/<id>/take/ api/v1/requests/<id>/assign/ api/v1/requests/<id>/tried/
@@ -64,6 +66,8 @@ ACCESS = {
     "lawyer": """
         matters/ matters/<pk>/ api/v1/matters/ api/v1/matters/<pk>/ api/v1/matters/<pk>/accept/
         api/v1/matters/<pk>/decline/ api/v1/matters/<pk>/finish/ matters/deadlines.ics
+        api/v1/matters/<pk>/ask-for-names/ api/v1/matters/<pk>/acknowledge/
+        matters/<pk>/intake-record/
     """,
     "intake admin": """
         duty/
@@ -87,6 +91,8 @@ ACCESS = {
         reports/fairness/<group_id>/ reports/trends/ reports/<pk>/card/ reports/<pk>/update/
         reports/<pk>/<table>.<format> api/v1/report/ api/v1/report/trends/
         time-limits/ time-limits/add/ time-limits/<pk>/ referrals/ referrals/add/ referrals/<pk>/
+        hand-off/ hand-off/test/ hand-off/new-secret/ hand-off/remove/ hand-off/again/
+        hand-off/again/<pk>/ api/v1/hand-off/
         time-limits/download/ time-limits/upload/
         operations/ operations/<table>.csv api/v1/operations/ api/v1/services/
         api/v1/services/<pk>/ api/v1/time-limits/ api/v1/time-limits/<pk>/

@@ -8,9 +8,9 @@ from django.db import transaction
 
 from triage.accounts import audit
 from triage.accounts.models import User
-from triage.alerts import channels
 from triage.alerts.models import WEBHOOK, AlertSettings, Recipient
 from triage.core.errors import Refused
+from triage.core.sending import check_address
 
 _UNREMEMBERED = forms.TextInput({"autocomplete": "off", "spellcheck": "false"})
 
@@ -47,7 +47,7 @@ class SettingsForm(forms.ModelForm):
         address: str = self.cleaned_data["address"]
         try:
             if address:
-                channels.check_address(address)
+                check_address(address)
         except Refused as refusal:
             raise forms.ValidationError(str(refusal)) from None
         return address

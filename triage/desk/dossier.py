@@ -203,7 +203,7 @@ class Dossier:
     def matter(self) -> Matter | None:
         if self.case.state not in (Case.State.OFFERED, Case.State.ACCEPTED):
             return None
-        return self.request.matters.live().select_related("lawyer").first()
+        return self.request.matters.held().select_related("lawyer").first()
 
     @cached_property
     def timeline(self) -> list[TimelineEntry]:

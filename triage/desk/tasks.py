@@ -1,7 +1,13 @@
+from datetime import timedelta
+from functools import partial
+
+from celery.signals import worker_init
+
 from triage.core.progress import Progress
-from triage.desk import findings, matters, queue
+from triage.desk import findings, hand_off, matters, notices, queue
 from triage.intake.stages import Trigger
 from triage.intake.triggers import fire, would_start
+from triage.jobs import runs
 from triage.jobs.models import Queue
 from triage.jobs.registry import task
 
@@ -26,11 +32,10 @@ def new_day(progress: Progress) -> None:
     findings.start_the_day()
 
 
-@task(
-    "desk.email_lawyers",
-    "E-mail lawyers",
-    Queue.BACKGROUND,
-    due=lambda: matters.notices_owed().exists(),
-)
-def email_lawyers(progress: Progress) -> None:
-    matters.send_notices()
+@worker_init.connect
+def start_rounds(**_: object) -> None:
+    """These are no jobs. Each has a thread, so that a server that hangs holds up nothing else."""
+    repeat = partial(runs.repeat, until=runs.stopping)
+    for step in (matters.expire_offers, notices.send_due, hand_off.send_due):
+        repeat(timedelta(seconds=5), step)
+    repeat(timedelta(seconds=30), notices.owe_for_changes)

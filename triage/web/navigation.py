@@ -46,6 +46,7 @@ MENU = {
         ("Public form", "intake:public-settings"),
         ("Time limits", "desk:limits"),
         ("Referrals", "desk:services"),
+        ("Hand-off", "desk:hand-off"),
         ("Alerts", "alerts:settings"),
         ("Privacy", "privacy:settings"),
         ("Jobs", "jobs:list"),

@@ -41,8 +41,9 @@ class Day(serializers.DateField):
 class OneOf(serializers.ChoiceField):
     """Documented as a string, since the schema cannot give two lists of choices one name."""
 
-    def __init__(self, values: Collection[str], message: str) -> None:
-        super().__init__([*values], help_text=f"One of: {', '.join(values)}.", **missing(message))
+    def __init__(self, values: Collection[str], message: str, **options: Any) -> None:
+        described = f"One of: {', '.join(values)}."
+        super().__init__([*values], help_text=described, **missing(message), **options)
 
 
 class Action(serializers.Serializer[Any]):

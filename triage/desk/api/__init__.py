@@ -27,9 +27,10 @@ urlpatterns = [
     path("matters/", matters.Matters.as_view(), name="api-matters"),
     path("matters/<int:pk>/", matters.OneMatter.as_view(), name="api-matter"),
     *(
-        path(f"matters/<int:pk>/{name}/", matters.Answer.as_view(answer=name), name=f"api-{name}")
+        path(f"matters/<int:pk>/{name}/", matters.view_of(name), name=f"api-{name}")
         for name in ANSWERS
     ),
+    path("hand-off/", matters.FailedHandOffs.as_view(), name="api-hand-off"),
     path("services/", admin.Services.as_view(_ALL), name="api-services"),
     path("services/<int:pk>/", admin.Services.as_view(_ONE), name="api-service"),
     path("time-limits/", admin.Limits.as_view(_ALL), name="api-limits"),

@@ -12,6 +12,7 @@ from triage.accounts.models import Role
 from triage.areas.models import Area
 from triage.desk import actions, calendars, conflicts, facts
 from triage.desk.api.fields import Serializer, texts
+from triage.desk.api.matters import OfferedMatterSerializer
 from triage.desk.api.requests import READ, RequestView
 from triage.desk.api.serializers import RequestSerializer
 from triage.desk.dossier import Dossier
@@ -145,6 +146,7 @@ class ContextSerializer(Serializer[Any]):
     released = serializers.BooleanField(help_text="There is a brief for a lawyer to read.")
     lawyers = CandidateSerializer(many=True, help_text="Best first, when it is to be handed off.")
     services = DestinationSerializer(many=True, help_text="Best first.")
+    matters = OfferedMatterSerializer(many=True, help_text="Every offer of it, the latest last.")
     timeline = EntrySerializer(many=True)
 
 
@@ -156,6 +158,7 @@ class Context(RequestView):
         file.note_seen(request.user, READ, by_hand=False)
         names = dict(Area.objects.values_list("pk", "name"))
         parts = {
+            "matters": file.request.matters.select_related("delivery").order_by("pk"),
             "evidence": [{"area": names[pk], **vars(it)} for pk, it in file.support.items()],
         }
         parts |= {

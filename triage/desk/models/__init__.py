@@ -9,7 +9,7 @@ from triage.desk.models.cases import (
 )
 from triage.desk.models.deadlines import Deadline, DeadlineRules, RunningLimit, TimeLimit
 from triage.desk.models.history import Event, Review
-from triage.desk.models.matters import Matter
+from triage.desk.models.matters import Delivery, HandOffSettings, Matter
 from triage.desk.models.questions import (
     Answer,
     AreaQuestion,

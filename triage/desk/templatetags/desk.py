@@ -89,10 +89,11 @@ def plain_select(field: Any) -> dict[str, Any]:
 
 
 @register.filter
-def lawyer_choices(lawyers: Iterable[Candidate]) -> SafeString:
+def lawyer_choices(lawyers: Iterable[Candidate], chosen: str = "") -> SafeString:
     """There may be hundreds, which a template's loop would be slow to draw."""
-    line = '<label class="choice"><input type="radio" name="lawyer" value="{}"> {} ({})</label>'
-    return format_html_join("", line, ((it.id, it.name, _remarks(it)) for it in lawyers))
+    line = '<label class="choice"><input type="radio" name="lawyer" value="{}"{}> {} ({})</label>'
+    rows = ((it.id, " checked" * (str(it.id) == chosen), it.name, _remarks(it)) for it in lawyers)
+    return format_html_join("", line, rows)
 
 
 def _remarks(lawyer: Candidate) -> str:
