@@ -65,6 +65,24 @@ def test_a_very_short_windows_file_is_read(read, text):
     assert stories(read(delimited([["id", "text"], [1, text]]).encode("cp1252")))[0][2] == text
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("My landlord won’t fix the heater and I don’t know what to do.", "mac_roman"),
+        ("Хозяин не возвращает залог, что делать?", "cp1251"),
+        ("صاحب البيت يريد طردي من المنزل", "cp1256"),
+        ("房东不退还我的押金", "gbk"),
+        ("I’m lost", "mac_roman"),
+        ("café", "mac_roman"),
+        ("Właściciel nie oddaje kaucji", "cp1250"),
+    ],
+)
+def test_text_that_would_be_garbled_is_refused(read, text, encoding):
+    rows = [["id", "text"], *[[1, "My employer has not paid me for weeks."]] * 40, [2, text]]
+    with pytest.raises(Refused, match=r"old encoding.*Save it as CSV UTF-8"):
+        read(delimited(rows).encode(encoding))
+
+
 def test_random_cells_survive_a_round_trip(read):
     rng = random.Random(1)
     for _ in range(60):
@@ -87,6 +105,9 @@ def test_random_cells_survive_a_round_trip(read):
         (",text,\n0,a,\n", [(2, "", "a")]),
         ("id,text\r1,a\r", [(2, "1", "a")]),
         ('{"ID": 12.0, "text": "a"}\n\n{"Text": "b", "id": null}', [(1, "12", "a"), (3, "", "b")]),
+        ('[\n {"id": 7, "text": "a"},\n {"Text": "b"}\n]', [(1, "7", "a"), (2, "", "b")]),
+        ("#ID,Text:\n1,a\n", [(2, "1", "a")]),
+        ("text?,text\nyes,a\n", [(2, "", "a")]),
         ('{"id": 12345678901234567890, "text": "a"}', [(1, "12345678901234567890", "a")]),
     ],
 )
@@ -111,7 +132,9 @@ def test_files_as_people_save_them(read, content, expected):
         ('{"text": "secret\\u0000"}', "row 1: It holds a NUL"),
         ('{"text": "secret\\ud83d"}', "row 1: It holds half of an emoji"),
         ('{"text": "a"}\n{"text": "secret', "row 2: This is not valid JSON"),
-        ('[{"text": "secret"}]', "row 1: Each line must hold one JSON object"),
+        ('{"text": "a"}\n[{"text": "secret"}]', "row 2: Each line must hold one JSON object"),
+        ('[{"text": "a"}, "secret"]', "row 2: Each item must be a JSON object"),
+        ('[{"text": "a"},\n{"text": "secret}]', "not one valid JSON list, at line 2"),
         ('{"text": ["secret"]}', "row 1: “text” must be text"),
         ('{"text": "secret", "TEXT": "b"}', "row 1: A key appears twice"),
         ('{"text": "a", "x": ' + "[" * 30 + "]" * 30 + "}", "nested more than 20"),
@@ -120,7 +143,7 @@ def test_files_as_people_save_them(read, content, expected):
         ("text\n" + "x" * 1_000_001, "row 2: A cell is over 1,000,000"),
         ("text\n" + "x" * 4_000_001, "A line is over 4,000,000"),
         ("id,text\n" + f'"{"x" * 9999}\n",' * 401, "row 2: It is over 4,000,000"),
-        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not CSV, TSV, XLSX or JSON Lines"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not CSV, TSV, XLSX or JSON"),
         (b"text\n" + "my fiancé’s secret\n".encode() * 9000 + b"caf\xe9\n", "not utf-8 text"),
         (b"PK\x03\x04secret", "not an XLSX workbook"),
         (b"\xd0\xcf\x11\xe0secret", "XLS or has a password"),

@@ -20,7 +20,7 @@ from triage.areas.forms import FIELDS, AreaForm
 from triage.areas.models import Area, default_areas
 from triage.core.errors import Conflict, Refused
 from triage.nlp.interface import AreaSpec
-from triage.tables import Row, csv_chunks, defused, fold, read_table, yes_or_no
+from triage.tables import Row, csv_chunks, defused, fold, read_table, split_sentences, yes_or_no
 from triage.web.forms import first_error
 
 MAX_AREAS = 500
@@ -219,7 +219,7 @@ def _form_data(row: Row, headers: dict[str, str]) -> dict[str, Any]:
     flag = yes_or_no(row.get("exclusive") or "0")
     if flag is None:
         row.reject("“exclusive” must be 1, 0 or empty.")
-    examples = "\n".join(" ".join(example.split()) for example in row.list("examples"))
+    examples = "\n".join(" ".join(example.split()) for example in row.items("examples"))
     read = {"examples": examples, "exclusive": bool(flag)}
     return {field: read[field] if field in read else row[headers[field]] for field in headers}
 
@@ -235,5 +235,5 @@ def areas_csv() -> Iterator[str]:
 def _examples_cell(examples: list[str]) -> str:
     """Separated by `|`, or as a JSON list where that would not read back the same."""
     joined = "|".join(examples)
-    plain = "|" not in "".join(examples) and defused(joined) == joined and joined[:1] != "["
+    plain = split_sentences(joined) == examples and defused(joined) == joined and joined[:1] != "["
     return joined if plain else json.dumps(examples, ensure_ascii=False)

@@ -91,7 +91,7 @@ def load_limits(path: Path | str, by: User | None, name: str | None = None) -> L
 
 def _cell(row: Row, column: str) -> Any:
     if column in _LISTS:
-        return "\n".join(row.list(column))
+        return "\n".join(row.list(column, known=()) if column == "triggers" else row.items(column))
     cell = row.get(column)
     if column == "checked":
         if (answer := yes_or_no(cell or "no")) is None:

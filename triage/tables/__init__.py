@@ -8,9 +8,17 @@
 Once the last row has been read, the loop raises `BadRows` if any was rejected.
 """
 
+from triage.tables.cells import (
+    is_nothing,
+    same_id,
+    split_choices,
+    split_names,
+    split_sentences,
+    yes_or_no,
+)
 from triage.tables.errors import BadRows
-from triage.tables.headers import fold
-from triage.tables.reader import Row, Table, read_table, yes_or_no
+from triage.tables.headers import bare, fold
+from triage.tables.reader import Row, Table, read_table
 from triage.tables.writer import (
     FORMATS,
     csv_chunks,

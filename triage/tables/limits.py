@@ -1,7 +1,8 @@
 """How large a table may be. Each limit is far above real use."""
 
 FILE_BYTES = 500_000_000
-UNPACKED_BYTES = 300_000_000  # A workbook is held in memory, unlike the other formats.
+UNPACKED_BYTES = 300_000_000  # A workbook is held in memory, and so is a JSON list.
+JSON_LIST_BYTES = 200_000_000
 WORKBOOK_CELLS = 20_000_000
 WORKBOOK_MEMORY = 1_000_000_000
 WORKBOOK_SECONDS = 60

@@ -1,44 +1,62 @@
-"""The one reader, for CSV, TSV, XLSX and JSON Lines. It goes by content, not by file name."""
+"""The one reader, for CSV, TSV, XLSX and JSON. It goes by content, not by file name."""
 
+import builtins
 import json
+import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import lru_cache
-from itertools import islice
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 from triage.core.errors import Refused
+from triage.core.notices import notice
 from triage.tables import limits
+from triage.tables.cells import split_choices, split_names, split_sentences
 from triage.tables.errors import BadRows, TooManyRows, Unreadable
-from triage.tables.headers import Cell, FormulaError, Source, as_field, fold
+from triage.tables.footers import Footers
+from triage.tables.headers import Cell, FormulaError, Record, Source, Wanted, as_field, bare, fold
 
 _NOT_DATA = ("//", "```")
-_WORDS = {"true": 1, "yes": 1, "y": 1, "false": 0, "no": 0, "n": 0}
+_JSON_LIST = re.compile(r"\s*\[\s*[{\]]")
 _key = lru_cache(2 * limits.COLUMNS)(fold)
 
 
-def read_table(path: Path | str, required: Sequence[str] = (), name: str | None = None) -> "Table":
+def read_table(
+    path: Path | str,
+    required: Sequence[str] = (),
+    name: str | None = None,
+    likely: Callable[[str], object] | None = None,
+) -> "Table":
     """Open a table that has the `required` columns, or raise `Refused`.
 
     `name` is what messages call the file. The required columns are also how the header is told
-    from titles above it.
+    from titles above it. A caller that can map other headers to them passes `likely`, which says
+    whether a cell reads like one of its headers. The file may then lack them.
     """
-    return Table(Path(path), required, name or str(path))
+    return Table(Path(path), Wanted(required, likely), name or str(path))
+
+
+class _Positions(dict[str, int | None]):
+    """Where a column is, by any spelling. Each spelling is worked out once."""
+
+    def __missing__(self, column: str) -> int | None:
+        self[column] = at = self.get(fold(column), self.get(bare(column) or column))
+        return at
 
 
 class Row:
     """One row. `number` is the one that a spreadsheet shows beside it, or its JSON line.
 
-    A column is named by its header, in any case, or by the field that the header spells.
+    A column is named by its header or the field that it spells, in any case and punctuation.
     One that the file lacks reads as empty.
     """
 
     __slots__ = ("_bad", "_cells", "_positions", "number", "rejected")
 
     def __init__(
-        self, number: int, cells: Sequence[Cell], positions: dict[str, int], bad: BadRows
+        self, number: int, cells: Sequence[Cell], positions: _Positions, bad: BadRows
     ) -> None:
         self.number, self._cells, self._positions, self._bad = number, cells, positions, bad
         self.rejected = False
@@ -56,15 +74,27 @@ class Row:
         """The cell without surrounding spaces."""
         return self[column].strip()
 
-    def list(self, column: str) -> list[str]:
-        """The items of a cell, which are separated by `|` or written as a JSON list."""
+    def list(self, column: str, known: Container[str] | None = None) -> list[str]:
+        """The items of a cell: a JSON list, or a list as people type one.
+
+        They are people's names, unless they are chosen from the `known` ones, which are folded.
+        """
+        split = split_names if known is None else partial(split_choices, known=known)
+        return self.items(column, split)
+
+    def items(
+        self, column: str, split: Callable[[str], Sequence[str]] = split_sentences
+    ) -> "builtins.list[str]":
+        """The items of a JSON list, or else those into which `split` cuts the cell."""
         cell = self[column] if isinstance(raw := self.raw(column), str) else raw
+        if not cell:
+            return []
         if isinstance(cell, str) and cell.lstrip().startswith(('["', "[]")):
             with suppress(ValueError, RecursionError):
                 listed = json.loads(cell)
                 # An escape can spell what the checks on the cell itself would have refused.
                 cell = listed if b"\0" not in _joined(listed).encode() else {}
-        items = cell.split("|") if isinstance(cell, str) else cell
+        items = split(cell) if isinstance(cell, str) else cell
         if isinstance(items, dict) or not all(isinstance(item, str) for item in items):
             self.reject(f"“{column}” must be a list of texts.")
             return []
@@ -72,7 +102,7 @@ class Row:
 
     def raw(self, column: str) -> Cell:
         """The cell as it is, even a JSON list or object: for passing a column through."""
-        position = self._positions.get(_key(column))
+        position = self._positions[column]
         return "" if position is None else self._cells[position]
 
     def reject(self, cause: str) -> None:
@@ -84,35 +114,43 @@ class Row:
 class Table:
     """A file's `columns` and, each time that it is iterated, its rows.
 
-    Empty rows and repeats of the header are passed over. So are malformed rows, but then, as when
-    the caller rejects a row, the iteration ends by raising `BadRows` with all of them.
+    Empty rows and repeats of the header are passed over, and so are totals and footers, which a
+    notice names. So are malformed rows, but then, as when the caller rejects a row, the iteration
+    ends by raising `BadRows` with all of them. A row is no use without its `essential` columns.
     """
 
-    def __init__(self, path: Path, required: Sequence[str], name: str) -> None:
-        self.name = name
+    def __init__(self, path: Path, wanted: Wanted, name: str) -> None:
+        self.name, self.essential = name, wanted.required
         with self._explained():
-            self._source = _open(path, required)
-            self.columns = _columns(self._source.header.names, required)
-        self._positions = {
-            key(column): at for key in (as_field, fold) for at, column in enumerate(self.columns)
-        }
+            self._source = _open(path, wanted)
+            self.columns = _columns(self._source.header.names, wanted)
+        keyed = ((key, pair) for key in (bare, as_field, fold) for pair in enumerate(self.columns))
+        self._positions = _Positions({key(column): at for key, (at, column) in keyed})
+
+    def header(self, column: str) -> str | None:
+        """The file's own spelling of a column."""
+        return None if (at := self._positions[column]) is None else self.columns[at]
 
     def has(self, column: str) -> bool:
-        return fold(column) in self._positions
+        return self._positions[column] is not None
 
     def match(
         self, fields: Collection[str], ignore: Collection[str] = ()
     ) -> tuple[dict[str, str], list[str]]:
         """The header of each of these fields that the file has, and the headers that are left.
 
-        A column that `ignore` names is always left. Two that mean one field are refused.
+        A column that `ignore` names is always left. Two that mean one field are refused, unless
+        only one spells it without further punctuation.
         """
         ignored = {*map(fold, ignore)}
+        usable = [column for column in self.columns if fold(column) not in ignored]
         found: dict[str, str] = {}
-        for column in self.columns:
-            wanted = (field := as_field(column)) in fields and fold(column) not in ignored
-            if wanted and found.setdefault(field, column) != column:
-                raise Refused(f"{self.name}: Two columns mean “{field}”. Rename or remove one.")
+        for key in (as_field, bare):
+            open_fields = {key(field): field for field in fields if field not in found}
+            for column in usable:
+                field = open_fields.get(key(column))
+                if field and found.setdefault(field, column) != column:
+                    raise Refused(f"{self.name}: Two columns mean “{field}”. Rename or remove one.")
         return found, [column for column in self.columns if column not in found.values()]
 
     def __iter__(self) -> Iterator[Row]:
@@ -122,18 +160,31 @@ class Table:
 
     def rows(self, bad: BadRows) -> Iterator[Row]:
         """For a caller that judges rows in batches, and so calls `bad.check()` itself."""
+        records = self._filled_records()
+        footers = Footers(at for it in self.essential if (at := self._positions[it]) is not None)
         with self._explained(bad):
-            for number, cells in self._source.records():
-                if number > limits.ROWS:
-                    raise TooManyRows
+            # JSON has no header's row, and no footers.
+            for number, cells in (
+                footers.without(records) if self._source.header.number else records
+            ):
                 if isinstance(cells, str):
                     bad.add(number, cells)
-                elif not (whole := _joined(cells)).strip() or self._is_header(cells, whole):
-                    continue
-                elif fault := self._fault(cells, whole):
+                elif fault := self._fault(cells, _joined(cells)):
                     bad.add(number, fault)
                 else:
                     yield Row(number, cells, self._positions, bad)
+        if footers.found:
+            notice(footers.sentence())
+
+    def _filled_records(self) -> Iterator[Record]:
+        for record in self._source.records():
+            number, cells = record
+            if number > limits.ROWS:
+                raise TooManyRows
+            if isinstance(cells, str) or (
+                (whole := _joined(cells)).strip() and not self._is_header(cells, whole)
+            ):
+                yield record
 
     def _is_header(self, cells: Sequence[Cell], whole: str) -> bool:
         """Files that were joined end to end repeat it. In one column, it may well be data."""
@@ -177,18 +228,10 @@ class Table:
             raise bad from None
 
 
-def yes_or_no(cell: str) -> int | None:
-    """1 or 0, however a person or a spreadsheet writes it, and None for anything else."""
-    try:
-        number = float(cell.replace(",0", ".0"))
-    except ValueError:
-        return _WORDS.get(cell.strip().lower())
-    return int(number) if number in (0, 1) else None
-
-
-def _open(path: Path, required: Sequence[str]) -> Source:
+def _open(path: Path, wanted: Wanted) -> Source:
     # Imported here, as every command and the web process import this module at start-up.
-    from triage.tables.text_files import Delimited, JsonLines, TextFile
+    from triage.tables.json_files import JsonLines, JsonList
+    from triage.tables.text_files import Delimited, TextFile
     from triage.tables.workbook import Workbook
 
     if path.stat().st_size > limits.FILE_BYTES:
@@ -198,26 +241,28 @@ def _open(path: Path, required: Sequence[str]) -> Source:
     with path.open("rb") as file:
         signature = file.read(4)
     if signature == b"PK\x03\x04":
-        return Workbook(path, required)
+        return Workbook(path, wanted)
     if signature == b"\xd0\xcf\x11\xe0":
         raise Unreadable("This workbook is XLS or has a password. Save it as XLSX without one.")
     text = TextFile(path)
+    opening = text.read(10_000)
+    if _JSON_LIST.match(opening):
+        return JsonList(text)
     # A stray comment or code fence above JSON is then reported as the bad line that it is.
-    opening = (line.strip("\ufeff \t\r\n") for line in islice(text.lines(), 100))
-    first = next((line for line in opening if line and not line.startswith(_NOT_DATA)), "")
+    lines = (line.strip("\ufeff \t") for line in opening.splitlines())
+    first = next((line for line in lines if line and not line.startswith(_NOT_DATA)), "")
     is_json = first.startswith(("{", "[{")) or first == "["
-    return JsonLines(text) if is_json else Delimited(text, required)
+    return JsonLines(text) if is_json else Delimited(text, wanted)
 
 
-def _columns(names: Sequence[str], required: Sequence[str]) -> list[str]:
+def _columns(names: Sequence[str], wanted: Wanted) -> list[str]:
     named = max((at + 1 for at, name in enumerate(names) if name), default=0)
     if named > limits.COLUMNS:
         raise Unreadable(f"The file has more than {limits.COLUMNS:,} columns.")
     columns = [name or f"Column {at + 1}" for at, name in enumerate(names[:named])]
     counts = Counter(map(fold, columns))
     # The first row may be a story and not a header, so the message does not repeat it.
-    fields = {*map(as_field, columns)}
-    if missing := [f"“{name}”" for name in required if as_field(name) not in fields]:
+    if not wanted.likely and (missing := [f"“{name}”" for name in wanted.missing(columns)]):
         raise Unreadable(
             f"There is no {' or '.join(missing)} column. The first row must name the columns."
         )

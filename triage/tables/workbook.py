@@ -5,7 +5,7 @@ import subprocess
 import sys
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime, time
 from pathlib import Path
@@ -19,9 +19,10 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
+from triage.core.notices import notice
 from triage.tables import limits
 from triage.tables.errors import Unreadable
-from triage.tables.headers import FormulaError, Record, find_header, matches
+from triage.tables.headers import FormulaError, Record, Wanted, find_header
 
 _ADVICE = "Look for a stray value far from the table, or save it as CSV."
 _TOO_WIDE = f"Its sheets span more than {limits.WORKBOOK_CELLS:,} cells. {_ADVICE}"
@@ -31,11 +32,11 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, CalamineError
 class Workbook:
     """The one visible sheet that has the required columns."""
 
-    def __init__(self, path: Path, required: Sequence[str]) -> None:
+    def __init__(self, path: Path, wanted: Wanted) -> None:
         _try_apart(path)
         try:
             tables = [
-                (s, header) for s in _sheets(path) if (header := find_header(_rows(s), required))
+                (s, header) for s in _sheets(path) if (header := find_header(_rows(s), wanted))
             ]
         except _DAMAGE as error:
             if "Cell limit" in str(error):
@@ -43,13 +44,16 @@ class Workbook:
             raise Unreadable("This is not an XLSX workbook, or it is damaged.") from None
         if not tables:
             raise Unreadable("The workbook is empty.")
-        self._sheet, self.header = max(tables, key=lambda pair: matches(pair[1], required))
-        rivals = [s.name for s, header in tables if matches(header, required) == len(required)]
-        if len(rivals) > 1:
+        self._sheet, self.header = max(tables, key=lambda pair: wanted.score(pair[1]))
+        best = wanted.score(self.header)
+        rivals = [s.name for s, header in tables if wanted.score(header) == best]
+        if len(rivals) > 1 and (wanted.likely or not wanted.missing(self.header.names)):
             raise Unreadable(
                 f"The sheets “{rivals[0]}” and “{rivals[1]}” could each be the table. "
                 "Join them, or hide all but one."
             )
+        if len(tables) > 1:
+            notice(f"Only the sheet “{self._sheet.name}” was read.")
 
     def records(self) -> Iterator[Record]:
         return (record for record in _rows(self._sheet) if record[0] > self.header.number)

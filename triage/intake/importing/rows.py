@@ -176,8 +176,20 @@ class RecordReader:
             *names,
             tuple(more),
             received.isoformat() if received else None,
-            tuple(sorted(set(map(self._group, self._list(row, "groups"))))),
-            self._labels(self._list(row, "areas"), tuple(map(row.get, self._columns.areas))),
+            tuple(
+                sorted(
+                    set(
+                        map(
+                            self._group,
+                            row.list(self._columns.fields.get("groups", "\0"), self._groups),
+                        )
+                    )
+                )
+            ),
+            self._labels(
+                tuple(row.list(self._columns.fields.get("areas", "\0"), self._columns.area_named)),
+                tuple(map(row.get, self._columns.areas)),
+            ),
             self._released and not belies_declaration(text, [*names, *dict(more)]),
         )
 
