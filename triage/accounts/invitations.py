@@ -217,7 +217,7 @@ def _read_invitees(table: Table, firm: str) -> dict[str, _Invitee]:
 
 
 def _chosen(row: Row, column: str, options: Mapping[str, Any], kind: str) -> list[Any]:
-    written = {fold(item): item for item in row.list(column)}
+    written = {fold(item): item for item in row.list(column, options)}
     for key, item in written.items():
         if key not in options:
             row.reject(f"“{' '.join(item.split())[:100]}” is not {kind}. Separate several with |.")

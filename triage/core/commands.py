@@ -11,6 +11,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
+from triage.core import notices
 from triage.core.database import named_lock
 from triage.core.errors import ModelError, Refused
 
@@ -47,10 +48,13 @@ class Command(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> Any:
         prepare()
-        try:
-            return super().execute(*args, **options)
-        finally:
-            self._close_bar()
+        with notices.collected() as noticed:
+            try:
+                return super().execute(*args, **options)
+            finally:
+                self._close_bar()
+                for sentence in noticed:
+                    self.say(sentence)
 
     def say(self, message: str) -> None:
         self._close_bar()
