@@ -1,4 +1,4 @@
-"""Whether a person's answers and postcode meet the service's rules. Only staff ever act on it."""
+"""What the forms need to know of the eligibility rules, which `triage.desk` applies."""
 
 from triage.intake.models import EligibilityRules
 

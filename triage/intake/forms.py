@@ -15,7 +15,7 @@ Channel = Contact.Channel
 PHONE_FAULT = _("Enter the whole phone number, or leave it empty.")
 _DIALLED = re.compile(r"\+?\(?\d(?:[ ().\u2010-\u2015/-]{0,3}\d){0,20}")
 # A few small countries have shorter numbers, which would let half of any other pass.
-_FEWEST_DIGITS = 7
+_FEWEST_DIGITS = 8
 _WITHOUT_A_CODE = (
     "Assyrian",
     "Auslan",
@@ -67,11 +67,14 @@ def is_phone_number(typed: str) -> bool:
         except phonenumbers.NumberParseException:
             return False
 
-    for piece in _DIALLED.findall(unicodedata.normalize("NFKC", typed)):
+    found = _DIALLED.findall(unicodedata.normalize("NFKC", typed))
+    # A slash may stand inside a number, or between two.
+    for piece in (part.strip() for whole in found for part in (whole, *whole.split("/"))):
+        has_code = piece.startswith("+")
         # Without its country code, it may be a number of any country.
-        digits = sum(map(str.isdecimal, piece))
-        regions = ["ZZ"] if piece.startswith("+") else sorted(phonenumbers.SUPPORTED_REGIONS)
-        if digits >= _FEWEST_DIGITS and any(is_possible(piece, region) for region in regions):
+        regions = ["ZZ"] if has_code else sorted(phonenumbers.SUPPORTED_REGIONS)
+        is_long = has_code or sum(map(str.isdecimal, piece)) >= _FEWEST_DIGITS
+        if is_long and any(is_possible(piece, region) for region in regions):
             return True
     return False
 

@@ -24,6 +24,11 @@ def find(names: Iterable[str]) -> dict[str, Group]:
     return {name: known[digest] for name in names if (digest := _digest(name)) in known}
 
 
+def keep_name(group: Group, name: str) -> None:
+    """Have a name that the group no longer has go on meaning it. The caller saves it."""
+    group.merged = sorted({*group.merged, _digest(name)})
+
+
 def _digest(name: str) -> str:
     return hashlib.sha256(fold(name).encode()).hexdigest()
 
@@ -37,7 +42,8 @@ def merge(group: Group, into: Group, by: User) -> None:
     group, into = held[group.pk], held[into.pk]
     for members in batched(list(group.requests.values_list("pk", flat=True))):
         into.requests.add(*members)
-    into.merged = sorted({*into.merged, *group.merged, _digest(group.name)})
+    into.merged += group.merged
+    keep_name(into, group.name)
     into.save(update_fields=["merged"])
     group.delete()
     audit.record(by, audit.Action.CHANGED, "Merged two groups")

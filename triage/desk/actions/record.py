@@ -4,14 +4,17 @@ from rest_framework import serializers
 
 from triage.desk import (
     conflicts,
+    eligibility,
     parties,
     translations,
 )
 from triage.desk.actions.base import Action, OneOf, missing
 from triage.desk.facts import Topic
 from triage.desk.models.cases import MAX_NOTE_LENGTH
-from triage.intake import languages
+from triage.intake import languages, rewriting
 from triage.intake.models import MAX_NAME_LENGTH, MAX_STORY_LENGTH, Party, Request
+
+UNDECIDED = "Choose whether they are eligible."
 
 
 class SetLanguage(Action):
@@ -37,6 +40,29 @@ class Translate(Action):
     )
     does, done = translations.translate, "The translation is saved."
     rests_on = (Topic.TRANSLATION, Topic.STORY)
+
+
+class AddToStory(Action):
+    """Add what they have told you today. It is screened, and its dates count from today."""
+
+    text = serializers.CharField(max_length=MAX_STORY_LENGTH, **missing("Enter what they said."))
+    does, done = rewriting.add_to, "It is added to the story, which is being checked again."
+    rests_on = ()
+
+
+class DecideEligibility(Action):
+    """Record whether they are eligible, and why. It closes nothing, and tells nobody."""
+
+    eligible = serializers.BooleanField(allow_null=True, **missing(UNDECIDED))
+    reason = serializers.CharField(max_length=MAX_NOTE_LENGTH, **missing("Say why."))
+    does, done = eligibility.decide, "The decision is recorded."
+    rests_on = (Topic.ELIGIBILITY,)
+
+    def validate_eligible(self, eligible: bool | None) -> bool:
+        """A form that sends neither choice would otherwise be read as a no."""
+        if eligible is None:
+            raise serializers.ValidationError(UNDECIDED)
+        return eligible
 
 
 class AddParty(Action):
@@ -83,6 +109,8 @@ class ClearConflicts(Action):
 ACTIONS: dict[str, type[Action]] = {
     "set-language": SetLanguage,
     "translate": Translate,
+    "add-to-story": AddToStory,
+    "decide-eligibility": DecideEligibility,
     "add-party": AddParty,
     "set-party": SetParty,
     "clear-conflicts": ClearConflicts,

@@ -10,8 +10,9 @@ from triage.intake.models.requests import Request
 
 class EligibilityRules(Singleton):
     answers = models.JSONField(
-        default=list, help_text="[question, the answers that qualify, every choice that it had]."
+        default=list, help_text="For each rule, its wordings: [question, qualifying, choices]."
     )
+    any_answer = models.BooleanField(default=False, help_text="Meeting one of those is enough.")
     postcodes = models.TextField(blank=True, help_text="Those that qualify, as they were typed.")
 
 

@@ -1,73 +1,45 @@
 """How staff add one request."""
 
-from datetime import date
+from typing import Any
 
 from django import forms
 from django.http import HttpResponse
+from django.shortcuts import render
 from django.utils import timezone
 
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
 from triage.core.errors import Conflict
-from triage.intake import dates
 from triage.intake.arrival import receive
-from triage.intake.forms import ContactForm, StoryField
-from triage.intake.models import (
-    MAX_NAME_LENGTH,
-    MAX_STORY_LENGTH,
-    Group,
-    Party,
-    Request,
-    new_reference,
-)
-from triage.web.forms import form_page
+from triage.intake.details import DetailsForm, as_typed, name_field
+from triage.intake.forms import StoryField
+from triage.intake.models import MAX_STORY_LENGTH, Party, Request, new_reference
+from triage.web.forms import posted
 from triage.web.responses import done
 
+USED = (
+    "This form was already sent with another story, so what was left in it from that request has "
+    "been cleared. Check each answer for this person, and add the request again."
+)
+ADDED_BEFORE = "had already been added, and is unchanged. To correct it, choose “Edit details”."
 
-class RequestForm(ContactForm):
-    field_order = ["text", "received", "client_name", "former_names", *ContactForm.base_fields]
+
+class RequestForm(DetailsForm):
+    SECTIONS = {
+        **DetailsForm.SECTIONS,
+        "": ["text", *DetailsForm.SECTIONS[""]],
+        "Consent": ["consent"],
+    }
 
     text = StoryField(
         label="Their story",
         help_text="In their own words, as far as you can.",
         max_length=MAX_STORY_LENGTH,
-        widget=forms.Textarea({"rows": 10, "autocomplete": "off", "autofocus": True}),
+        widget=forms.Textarea({"rows": 10, "dir": "auto", "autofocus": True}),
         error_messages={"required": "Enter what they told you."},
     )
-    received = forms.DateField(
-        label="Date received",
-        help_text="The day that they told their story. Deadlines count from it.",
-        initial=timezone.localdate,
-        required=False,
-        widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"),
-    )
-    client_name = forms.CharField(
-        label="Their name (optional)",
-        help_text="Used to check for conflicts of interest, and to de-identify the story.",
-        max_length=MAX_NAME_LENGTH,
-        required=False,
-        widget=forms.TextInput({"autocomplete": "off"}),
-    )
-    former_names = forms.CharField(
-        label="Other names that they have used (optional)",
-        help_text="Separate several with semicolons.",
-        max_length=MAX_NAME_LENGTH,
-        required=False,
-        widget=forms.TextInput({"autocomplete": "off"}),
-    )
-    other_party = forms.CharField(
-        label="The other party (optional)",
-        help_text="Separate several with semicolons.",
-        max_length=MAX_NAME_LENGTH,
-        required=False,
-        widget=forms.TextInput({"autocomplete": "off"}),
-    )
-    groups = forms.ModelMultipleChoiceField(
-        Group.objects.filter(retired=False),
-        label="Groups they say they belong to (optional)",
-        help_text="Used only to check that suggestions are fair. Never shown to annotators.",
-        required=False,
-        widget=forms.CheckboxSelectMultiple,
+    former_names = name_field(
+        "Other names that they have used (optional)", "Separate several with semicolons."
     )
     consent = forms.BooleanField(
         label="They agree to their story being used to improve suggestions",
@@ -83,10 +55,9 @@ class RequestForm(ContactForm):
         widget=forms.HiddenInput,
     )
 
-    def clean_received(self) -> date | None:
-        if (day := self.cleaned_data["received"]) and (fault := dates.received_fault(day)):
-            raise forms.ValidationError(fault)
-        return day
+    def __init__(self, data: Any) -> None:
+        super().__init__(data)
+        self.initial["received"] = timezone.localdate()
 
     def clean_former_names(self) -> list[str]:
         names = [*filter(None, map(str.strip, self.cleaned_data["former_names"].split(";")))]
@@ -94,22 +65,32 @@ class RequestForm(ContactForm):
             raise forms.ValidationError(f"Give at most {Party.MOST_RECORDED} names.")
         return names
 
+    def start_again(self) -> None:
+        """A browser may bring a used form back as it was sent, with the last person's ticks."""
+        data: Any = self.data
+        if earlier := Request.objects.filter(reference=self.cleaned_data["reference"]).first():
+            theirs = as_typed(earlier) | {"former_names": "; ".join(earlier.former_names)}
+            theirs["consent"] = earlier.consent
+            for name in (theirs.keys() & self.fields.keys()) - {"asked"}:
+                values = theirs[name] if isinstance(theirs[name], list) else [theirs[name]]
+                left = {"on" if it is True else str(it).casefold() for it in values}
+                typed = [it for it in data.getlist(name) if it.strip().casefold() not in left]
+                data.setlist(name, typed)
+        data["received"] = data.get("received") or str(self.initial["received"])
+        data["reference"] = new_reference()
+        self.add_error(None, USED)
+
 
 @allow(Role.INTAKE)
 def add(request: SignedInRequest) -> HttpResponse:
-    form = RequestForm(request.POST.copy() if request.method == "POST" else None)
+    form = RequestForm(posted(request))
     if form.is_valid():
         try:
-            added, _ = receive(by=request.user, source=Request.Source.STAFF, **form.for_arrival())
+            added, new = receive(by=request.user, source=Request.Source.STAFF, **form.for_arrival())
         except Conflict:
-            form.data["reference"] = new_reference()  # type: ignore[index]
-            form.add_error(
-                None,
-                "This form was already sent with another story. "
-                "Send it again to add this story as a request of its own.",
-            )
+            form.start_again()
         else:
-            return done(
-                request, f"Request {added.reference} has been added.", "desk:review", added.pk
-            )
-    return form_page(request, form, "Add a request", submit="Add request")
+            said = f"Request {added.reference} {'has been added.' if new else ADDED_BEFORE}"
+            return done(request, said, "desk:review", added.pk)
+    context = {"form": form, "title": "Add a request", "submit": "Add request"}
+    return render(request, "intake/details.html", context)
