@@ -35,6 +35,8 @@ ACCESS = {
     "annotator admin": "annotate/shown/",
     "intake": """
         duty/on/ duty/off/
+        requests/<pk>/edit/ api/v1/requests/<id>/add-to-story/
+        api/v1/requests/<id>/decide-eligibility/
         add/ releases/ releases/<pk>/ api/v1/releases/<id>/
         requests/ requests/next/ requests/<pk>/ requests/<pk>/next/ requests/<pk>/ready/
         requests/<pk>/hold/ api/v1/requests/<id>/act-on-flag/ api/v1/requests/<id>/restore-flag/
@@ -79,6 +81,7 @@ ACCESS = {
         people/ people/second-factor/ people/invite/ people/invite-firm/ people/<pk>/
         people/<pk>/link/ people/<pk>/deactivate/ people/<pk>/reactivate/
         people/<pk>/reset-second-factor/ audit/ audit/export/ jobs/ groups/ groups/<pk>/
+        groups/<pk>/approve/ groups/<pk>/merge/ eligibility/
         areas/ areas/add/ areas/download/ areas/upload/ areas/upload/confirm/ areas/<pk>/
         areas/<pk>/retire/ areas/<pk>/bring-back/
         models/ models/compare/ models/train/ models/rescore/ models/retraining/ models/<pk>/

@@ -15,6 +15,7 @@ from triage.areas.models import Area
 from triage.desk import conflicts, directory, evidence, matters, names, related, reviews
 from triage.desk.conflicts import Match
 from triage.desk.deadlines import Question, questions
+from triage.desk.eligibility import Assessment, Rules
 from triage.desk.models import Case, Deadline, Flag, Hint, Matter, Referral, Review, Unread
 from triage.desk.questions.display import ShownAnswer, answers_of
 from triage.desk.related import Duplicate, Similar
@@ -28,7 +29,7 @@ from triage.intake.triggers import fire
 
 def fetch(**lookup: Any) -> Request:
     """The request, or a 404."""
-    related = ("case__owner", "contact", "suggestion__version", "evidence")
+    related = ("case__owner", "contact", "eligibility__by", "suggestion__version", "evidence")
     large = (f"suggestion__version__{name}" for name in ("record", "data", "libraries", "gate"))
     requests = Request.objects.select_related(*related).defer(*large)
     return get_object_or_404(requests.prefetch_related("parties"), **lookup)
@@ -104,7 +105,7 @@ class Dossier:
 
     @property
     def unanchored(self) -> bool:
-        return any(deadline.in_doubt for deadline in self.deadlines)
+        return not self.request.received and any(deadline.in_doubt for deadline in self.deadlines)
 
     @cached_property
     def questions(self) -> list[Question]:
@@ -174,6 +175,10 @@ class Dossier:
     @property
     def story_names_found(self) -> bool:
         return self.stages.get("parties") == Step.Status.DONE
+
+    @cached_property
+    def eligibility(self) -> Assessment:
+        return Rules().assess(self.request)
 
     @cached_property
     def release(self) -> Release | None:

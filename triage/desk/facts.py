@@ -7,7 +7,7 @@ from django.utils.formats import date_format
 
 from triage.desk import dossier
 from triage.desk.dossier import Dossier
-from triage.desk.models import Case, Deadline, Flag
+from triage.desk.models import Case, Deadline, Event, Flag
 from triage.desk.models.cases import standing
 from triage.intake import languages
 from triage.intake.models import Contact, Request
@@ -26,6 +26,8 @@ class Topic(StrEnum):
     LANGUAGE = "Language of the story"
     NAMES = "Names"
     CONTACT = "Contact details"
+    ELIGIBILITY = "Eligibility"
+    EDITED = "Details last edited"
     OWNER = "Owner"
     FOLLOW_UP = "Follow-up"
     REFERRALS = "Referrals"
@@ -68,7 +70,25 @@ def _names(file: Dossier) -> str:
 def _contact(file: Dossier) -> str:
     contact = getattr(file.request, "contact", None) or Contact()
     safe = ", ".join(contact.safe_channel_names).lower() or "none"
-    return _listed([contact.phone, contact.email, f"safe: {safe}", contact.safe_times])
+    reach = [contact.phone, contact.email, f"safe: {safe}", contact.safe_times, contact.postcode]
+    speech = [languages.name_of(contact.language), contact.interpreter and "needs an interpreter"]
+    asker = [contact.asked_by and f"asked by {contact.asked_by}", contact.relationship]
+    return _listed([*reach, *speech, contact.get_came_by_display(), *asker])
+
+
+def _eligibility(file: Dossier) -> str:
+    found, decision = file.eligibility, file.eligibility.decision
+    decided = decision and f"{'' if decision.eligible else 'not '}eligible: {decision.reason}"
+    answers = [*(it[:2] for it in found.reasons if it.answer), *found.other_answers]
+    result = found.result and found.result.label
+    return _listed([result, decided and f"decided {decided}", *map(" ".join, answers)])
+
+
+def _edited(file: Dossier) -> str:
+    """It stands in for the groups, which the API never gives out."""
+    edits = file.request.events.filter(kind=Event.Kind.RECORD_EDITED).order_by("pk")
+    names = list(edits.values_list("by__name", flat=True))
+    return f"edit {len(names)}, by {names[-1] or 'an import'}" if names else ""
 
 
 def _follow_up(file: Dossier) -> str:
@@ -90,6 +110,8 @@ _READINGS: dict[Topic, Callable[[Dossier], str]] = {
     Topic.LANGUAGE: lambda file: languages.name_of(file.request.stated_language),
     Topic.NAMES: _names,
     Topic.CONTACT: _contact,
+    Topic.ELIGIBILITY: _eligibility,
+    Topic.EDITED: _edited,
     Topic.OWNER: lambda file: _listed([file.case.owner]),
     Topic.FOLLOW_UP: _follow_up,
     Topic.ANSWERS: lambda file: _listed(f"{it.question} {it.text}" for it in file.answers),

@@ -3,6 +3,8 @@ from django.urls import path
 from triage.desk.views import (
     acting,
     directory,
+    editing,
+    eligibility,
     hand_off,
     intake_record,
     matters,
@@ -27,6 +29,8 @@ urlpatterns = [
     path("requests/<int:pk>/hold/", queue.hold, name="hold"),
     path("requests/<int:pk>/do/<slug:action>/", acting.act, name="act"),
     path("requests/<int:pk>/sheet/", review.sheet, name="sheet"),
+    path("requests/<int:pk>/edit/", editing.edit, name="edit"),
+    path("eligibility/", eligibility.edit_rules, name="eligibility"),
     path("conflicts/", name_search.search, name="name-search"),
     path("matters/", matters.matter_list, name="matters"),
     path("matters/deadlines.ics", matters.calendar, name="matters-calendar"),

@@ -29,4 +29,6 @@ urlpatterns = [
     path("releases/<int:pk>/", releases.check, name="release"),
     path("groups/", groups.group_list, name="groups"),
     path("groups/<int:pk>/", groups.group, name="group"),
+    path("groups/<int:pk>/approve/", groups.approve, name="approve-group"),
+    path("groups/<int:pk>/merge/", groups.merge, name="merge-group"),
 ]

@@ -44,6 +44,7 @@ MENU = {
         ("Areas", "areas:list"),
         ("Groups", "intake:groups"),
         ("Public form", "intake:public-settings"),
+        ("Eligibility", "desk:eligibility"),
         ("Time limits", "desk:limits"),
         ("Referrals", "desk:services"),
         ("Hand-off", "desk:hand-off"),

@@ -11,7 +11,8 @@ from rest_framework.response import Response
 from triage.accounts import audit
 from triage.accounts.models import Role
 from triage.areas.models import Area
-from triage.desk import dossier, facts, reviews
+from triage.desk import dossier, editing, facts, reviews
+from triage.desk.api.record import EditSerializer
 from triage.desk.api.serializers import RequestSerializer, ReviewSerializer
 from triage.desk.facts import Topic
 from triage.desk.models import Case, Review
@@ -39,7 +40,7 @@ class RequestView(generics.GenericAPIView[Request]):
     def get_queryset(self) -> QuerySet[Request]:
         areas = Area.objects.only("name", "retired", "exclusive")
         return Request.objects.select_related(
-            "suggestion__guess", "case", "contact"
+            "suggestion__guess", "case", "contact", "eligibility__by"
         ).prefetch_related(
             "steps",
             "flags",
@@ -113,6 +114,18 @@ class OneRequest(RequestView):
     def get(self, request: Any, id: str) -> Response:
         """One request, with its flags, deadlines, suggestion, reviews and pipeline."""
         stored = self.get_object()
+        audit.record(request.user, audit.Action.VIEWED, READ, [stored.pk])
+        return self.shown(stored)
+
+    @extend_schema(request=EditSerializer, responses=RequestSerializer)
+    def patch(self, request: Any, id: str) -> Response:
+        """Correct its names, date received, groups or contact details, and check it again."""
+        stored = self.get_object()
+        sent = EditSerializer(data=request.data, partial=True, context={"stored": stored})
+        sent.is_valid(raise_exception=True)
+        with transaction.atomic():
+            facts.require_as_seen(stored, seen_by(request), sent.rests_on)
+            editing.edit(stored, request.user, **sent.validated_data)
         audit.record(request.user, audit.Action.VIEWED, READ, [stored.pk])
         return self.shown(stored)
 

@@ -6,7 +6,14 @@ from rest_framework import serializers
 
 from triage.areas.models import Area
 from triage.desk.api.fields import Names, Nullable
-from triage.desk.api.record import ContactSerializer, Received, name_list
+from triage.desk.api.record import (
+    ContactSerializer,
+    EligibilitySerializer,
+    GroupNames,
+    Received,
+    name_list,
+)
+from triage.desk.eligibility import Rules
 from triage.desk.models import (
     Case,
     Deadline,
@@ -22,7 +29,6 @@ from triage.desk.models import (
 from triage.desk.reviews import may_suggest, shown_guess, visible_suggestion
 from triage.intake.models import (
     MAX_STORY_LENGTH,
-    Group,
     Party,
     Request,
     Step,
@@ -144,13 +150,14 @@ class RequestSerializer(StandingSerializer, serializers.ModelSerializer[Request]
     parties = PartySerializer(
         many=True, read_only=True, help_text="Both of those, and the names found in the story."
     )
-    groups = Names(Group.objects.filter(retired=False), required=False, write_only=True)
+    groups = GroupNames()
     released = serializers.BooleanField(
         write_only=True,
         default=False,
         help_text="Declares the text both de-identified and consented to.",
     )
     contact = ContactSerializer(required=False, allow_null=True)
+    eligibility = serializers.SerializerMethodField()
     status = serializers.ChoiceField(
         ["waiting", "reviewed", "labelled"], source="case.status", read_only=True
     )
@@ -193,6 +200,7 @@ class RequestSerializer(StandingSerializer, serializers.ModelSerializer[Request]
             "consent",
             "released",
             "contact",
+            "eligibility",
             "status",
             "stage",
             "outcome",
@@ -217,6 +225,14 @@ class RequestSerializer(StandingSerializer, serializers.ModelSerializer[Request]
     @cached_property
     def _area_names(self) -> dict[int, str]:
         return dict(Area.objects.current().values_list("pk", "name"))
+
+    @cached_property
+    def _eligibility_rules(self) -> Rules:
+        return Rules()
+
+    @extend_schema_field(EligibilitySerializer)
+    def get_eligibility(self, request: Request) -> dict[str, Any]:
+        return EligibilitySerializer(self._eligibility_rules.assess(request)).data
 
     def get_pipeline(self, request: Request) -> dict[str, str]:
         return {step.stage: step.status for step in request.steps.all()}
