@@ -137,7 +137,9 @@ def _work():
 def _store(folder, token):
     folder.mkdir(exist_ok=True)
     (folder / "backup.zip").unlink(missing_ok=True)
-    counts = {name: note.rows for name, note in back_up(folder / "backup.zip").tables.items()}
+    counts = {
+        name: note.rows for name, note in back_up(folder / "backup.zip", keys=[]).tables.items()
+    }
     expected = {
         "rows": counts,
         "admin": {"email": "owner@example.org", "password": PASSWORD, "token": token},

@@ -9,14 +9,14 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django.db import connection, transaction
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
 
 from triage.core.batches import batched
 from triage.core.database import insert_rows
 from triage.core.progress import Progress, silent
 from triage.desk import search_terms
-from triage.desk.models.search import SearchEntry
+from triage.desk.models import SearchEntry
 from triage.desk.search_terms import Condition, Group
 from triage.intake.models import Party, Request, Step
 from triage.jobs.models import Queue
@@ -27,7 +27,6 @@ MOST_READ = 100
 MOST_CHARACTERS_READ = 60_000
 # Of SQLite's index, while the database is locked.
 PAGES_MERGED_AT_ONCE = 500
-TO_INDEX = Q()
 
 
 def matching(query: str) -> RawSQL | list[int]:

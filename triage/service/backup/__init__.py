@@ -3,19 +3,21 @@
 A backup is made while the service runs. A restore, into an empty installation, is all or nothing.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from django.apps import apps
+from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import OperationalError, connection, transaction
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
+from pyrage.x25519 import Identity
 
 from triage.accounts import audit
-from triage.accounts.models import User
+from triage.accounts.models import AuditEvent, User
 from triage.core.batches import batched
 from triage.core.errors import Refused
 from triage.core.files import atomic_write
@@ -25,14 +27,28 @@ from triage.intake import digests, release
 from triage.intake.models import DigestKey, Removal, Request, Upload
 from triage.service.backup import archive, files, rows
 from triage.service.backup.archive import Manifest
+from triage.service.backup.keys import stored as stored_keys
 from triage.service.privacy import erasure, ledger
 
 
-def back_up(path: Path, progress: Progress = silent) -> Manifest:
-    """Write the data as it was at one moment. `path` is either whole or as it was before."""
+def check_in_use() -> None:
+    """A mistyped data folder is a new, empty one, and a backup of it would pass for a good one."""
+    changes = AuditEvent.objects.exclude(action=audit.Action.EXPORTED)
+    if not (Request.objects.exists() or User.objects.exists() or changes.exists()):
+        raise Refused(
+            f"There is nothing to back up: the installation in {settings.HOME} has never been "
+            "used. Check LEGAL_TRIAGE_HOME, and DATABASE_URL if you use it."
+        )
+
+
+def back_up(path: Path, keys: Sequence[Identity], progress: Progress = silent) -> Manifest:
+    """Write the data as it was at one moment. `path` is either whole or as it was before.
+
+    Any one of the keys will open it. Without keys, it is not encrypted.
+    """
     try:
-        _check_replaceable(path)
-        with atomic_write(path) as file, archive.create(file) as zipped:
+        _check_replaceable(path, keys or stored_keys())
+        with atomic_write(path) as file, archive.create(file, keys) as zipped:
             audit.record(None, audit.Action.EXPORTED, "Started a backup of everything")
             # It is made now, since past clients who are erased after this backup will need it.
             DigestKey.objects.get_or_create(pk=1)
@@ -48,15 +64,19 @@ def back_up(path: Path, progress: Progress = silent) -> Manifest:
     return manifest
 
 
-def _check_replaceable(path: Path) -> None:
+def _check_replaceable(path: Path, keys: Sequence[Identity]) -> None:
     if not path.exists():
         return
     if not path.is_file():
-        raise Refused(f"{path} is not a file. Name one, such as backup.zip.")
+        raise Refused(f"{path} is not a file. Name one, such as backup.zip.age.")
     if not path.stat().st_size:
         return
+    if (ours := archive.is_encrypted_with(path, keys)) is False:
+        raise Refused(f"{path} exists and is not a backup with this key. Choose another name.")
+    if ours and Request.objects.exists():
+        return
     try:
-        with archive.opened(path) as (_, earlier):
+        with archive.opened(path, keys) as (_, earlier):
             requests = earlier.tables.get(Request._meta.db_table)
     except Refused:
         raise Refused(f"{path} exists and is not a backup. Choose another name.") from None
@@ -92,13 +112,18 @@ class Restored:
     withdrawn: int
 
 
-def restore(path: Path, records: Iterable[Path] = (), progress: Progress = silent) -> Restored:
+def restore(
+    path: Path,
+    keys: Sequence[Identity] = (),
+    records: Iterable[Path] = (),
+    progress: Progress = silent,
+) -> Restored:
     """`records` are other data folders' records of erasure, to apply along with this one's."""
     _check_empty()
     known = ledger.on_file().union(ledger.stored(), *map(ledger.read, records))
     try:
         with (
-            archive.opened(path) as (zipped, manifest),
+            archive.opened(path, keys) as (zipped, manifest),
             rows.upgraded(zipped, manifest, progress) as tables,
             ExitStack() as undo,
         ):

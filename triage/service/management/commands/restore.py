@@ -5,7 +5,7 @@ from typing import Any
 from triage.accounts.models import User
 from triage.core import commands
 from triage.intake.models import Request
-from triage.service.backup import restore
+from triage.service.backup import keys, restore
 
 
 class Command(commands.Command):
@@ -21,14 +21,24 @@ class Command(commands.Command):
             metavar="FILE",
             help="erasures.jsonl from the old data folder; may be given more than once",
         )
+        parser.add_argument(
+            "--key",
+            type=Path,
+            metavar="FILE",
+            help="what `backup_key` printed, if the backup was made on another machine",
+        )
 
-    def handle(self, file: Path, erasures: list[Path], **_: Any) -> None:
-        done = restore(Path(file), map(Path, erasures), self.progress)
+    def handle(self, file: Path, erasures: list[Path], key: Path | None, **_: Any) -> None:
+        given = keys.given(key and Path(key))
+        done = restore(Path(file), given or keys.stored(), map(Path, erasures), self.progress)
         self.say(
             f"Restored {file}. Requests: {Request.objects.count():,}. "
             f"Accounts: {User.objects.count():,}.\n"
             "The backup's areas, groups, settings and models have replaced this installation's."
         )
+        if key:
+            keys.keep(given)
+            self.say("Later backups will open with the same key.")
         for name in done.manifest.missing_files:
             self.say(f"The file {name!a} was already missing when the backup was made.")
         if done.known:
