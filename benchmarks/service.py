@@ -44,6 +44,7 @@ class Service:
         inherited = {k: v for k, v in os.environ.items() if k not in _REAL_SERVICE}
         self.environment = inherited | {
             "LEGAL_TRIAGE_HOME": str(self.folder / "home"),
+            "XDG_CONFIG_HOME": str(self.folder / "config"),
             "DJANGO_SETTINGS_MODULE": "triage.settings",
             **environment,
         }

@@ -10,6 +10,8 @@ os.environ["LEGAL_TRIAGE_HOME"] = tempfile.mkdtemp(prefix="legal-triage-tests-")
 os.environ["LEGAL_TRIAGE_ENCODER"] = "sentence-transformers/all-MiniLM-L6-v2"
 os.environ["LEGAL_TRIAGE_SUMMARY_MODEL"] = "google-t5/t5-small"
 os.environ["LEGAL_TRIAGE_BLIND_SHARE"] = "0"
+# A backup leaves a copy of its key among the user's own settings.
+os.environ["XDG_CONFIG_HOME"] = os.environ["LEGAL_TRIAGE_HOME"] + "/config"
 atexit.register(shutil.rmtree, os.environ["LEGAL_TRIAGE_HOME"], ignore_errors=True)
 # Never the service that the shell happens to point at. TEST_DATABASE_URL chooses PostgreSQL.
 for name in ("DATABASE_URL", "CELERY_BROKER_URL", "LEGAL_TRIAGE_STORAGE", "LEGAL_TRIAGE_URL"):

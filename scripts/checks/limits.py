@@ -189,11 +189,13 @@ def backups(real: Path) -> Iterator[OversizedFile]:
 
 
 def files() -> Iterator[Attempt]:
-    with Service() as service:
+    with Service() as service, Service() as source:
         path = service.folder / "input"
-        service.run("backup", backup := service.folder / "backup.zip")
+        path.write_text(known := "id,text\nknown,A model-written story.\n")
+        source.run("import_requests", path)
+        source.run("backup", backup := service.folder / "backup.zip", "--unencrypted")
         yield from (_run(service, case) for case in backups(backup))
-        path.write_text("id,text\nknown,A model-written story.\n")
+        path.write_text(known)
         service.run("import_requests", path, "--released")
         yield from (_run(service, case) for case in chain(tables(), other_files()))
 
