@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from reporting import blind_reviews
 from triage.areas.models import Area
-from triage.desk.models import Case, Flag, Outcome, Referral, Review
+from triage.desk.models import Case, Event, Flag, Matter, Outcome, Referral, Review
 from triage.desk.models.cases import standing
 from triage.desk.models.screening import Tally
 from triage.intake.models import Request
@@ -40,6 +40,7 @@ TABLES = {
     "waits": ("wait", "requests", "median_hours", "p90_hours"),
     "areas": ("area", "code", "requests", *_ENDS, "open", "suggested", "kept"),
     "outcomes": ("outcome", "requests"),
+    "referrals": ("service", "requests"),
     "sources": ("source", "requests"),
     "flags": ("flag", "raised", "cleared", *Tally._fields, *_PRECISION),
 }
@@ -84,10 +85,10 @@ def _dated(snapshot: Snapshot[Figures]) -> Figures:
 
 
 def _received_in(first: date, last: date) -> QuerySet[Case]:
-    """Past clients, and requests that were imported with labels, are left out."""
+    """Spam, past clients and requests that were imported with labels are left out."""
     return Case.objects.filter(
         received_at__gte=_start(first), received_at__lt=_start(last + timedelta(1))
-    ).exclude(Q(state=Case.State.LABELLED) | Q(outcome=Outcome.PAST_CLIENT))
+    ).exclude(Q(state=Case.State.LABELLED) | Q(outcome__in=[Outcome.PAST_CLIENT, Outcome.SPAM]))
 
 
 def _start(day: date) -> datetime:
@@ -103,13 +104,27 @@ class _Journey(NamedTuple):
     settled_at: datetime | None
     state: str
     outcome: str
+    # When a lawyer who went on to finish it accepted it.
+    helped_at: datetime | None
 
     @property
     def end(self) -> str:
-        """A matter that a lawyer finished counts as having had a lawyer, not as closed."""
-        if self.state == Case.State.ACCEPTED or self.outcome == Outcome.FINISHED:
+        """One that a lawyer finished got a lawyer, whatever has become of it since."""
+        if self.helped_at or self.state == Case.State.ACCEPTED or self.outcome == Outcome.FINISHED:
             return "with_lawyer"
         return self.state if self.state in _ENDS else "open"
+
+
+def _helped(cases: QuerySet[Case]) -> dict[int, datetime]:
+    """Reopening a request clears its `settled_at`, so the timeline is asked."""
+    finished = Matter.objects.filter(request__case__in=cases, state=Matter.State.FINISHED)
+    offered = dict(finished.order_by("-pk").values_list("request", "offered_at"))
+    events = Event.objects.filter(kind=Event.Kind.ACCEPTED, request__in=finished.values("request"))
+    accepted: dict[int, datetime] = {}
+    for pk, at in events.order_by("pk").values_list("request", "at"):
+        if pk in offered and at >= offered[pk]:
+            accepted.setdefault(pk, at)
+    return offered | accepted
 
 
 class _Tables:
@@ -117,7 +132,9 @@ class _Tables:
 
     def __init__(self, first: date, last: date) -> None:
         self.first, self.last, self.cases = first, last, _received_in(first, last)
-        self.rows = list(map(_Journey._make, self.cases.values_list(*_Journey._fields)))
+        helped = _helped(self.cases)
+        stored = self.cases.values_list(*_Journey._fields[:-1])
+        self.rows = [_Journey._make((*row, helped.get(row[0]))) for row in stored]
 
     def figures(self) -> Figures:
         period = _start(self.first), _start(self.last + timedelta(1))
@@ -147,7 +164,9 @@ class _Tables:
             "Until first review, if flagged": [
                 (r, r.reviewed_at) for r in rows if (r.pk,) in flagged
             ],
-            "Until a lawyer accepted": [(r, r.settled_at) for r in rows if r.end == "with_lawyer"],
+            "Until a lawyer accepted": [
+                (r, r.helped_at or r.settled_at) for r in rows if r.end == "with_lawyer"
+            ],
             "Until referred or closed": [(r, r.settled_at) for r in rows if r.end in _ENDS[1:]],
             "So far, if still open": [(r, now) for r in rows if r.end == "open"],
         }
@@ -181,16 +200,29 @@ class _Tables:
 
     @property
     def outcomes(self) -> Table:
-        """A request that ended in several referrals counts once, under the last."""
-        referrals = Referral.objects.filter(request__case__in=self.cases)
-        last = dict(referrals.values_list("request", "service__name"))
-        counts = Counter(
-            f"Referred to {last[row.pk]}"
-            if row.state == Case.State.REFERRED and row.pk in last
-            else standing(row.state, row.outcome)
-            for row in self.rows
-        )
+        """Each request counts once. `referrals` counts one under every service."""
+        services = defaultdict(list)
+        for pk, name in self._referrals.values_list("request", "service__name"):
+            services[pk].append(name)
+
+        def wording(row: _Journey) -> str:
+            if row.state != Case.State.REFERRED or not (names := services[row.pk]):
+                return standing(row.state, row.outcome)
+            return f"Referred to {'several services' if names[1:] else names[0]}"
+
+        counts = Counter(map(wording, self.rows))
         return [{"outcome": name, "requests": count} for name, count in counts.most_common()]
+
+    @property
+    def _referrals(self) -> QuerySet[Referral]:
+        return Referral.objects.filter(request__case__in=self.cases)
+
+    @property
+    def referrals(self) -> Table:
+        """Every referral, also of a request that stayed open or went on to a lawyer."""
+        counts = self._referrals.values_list("service__name").annotate(n=Count("pk"))
+        ordered = counts.order_by("-n", "service__name")
+        return [{"service": name, "requests": n} for name, n in ordered]
 
     @property
     def sources(self) -> Table:

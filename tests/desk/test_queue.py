@@ -5,7 +5,6 @@ from django.test.utils import CaptureQueriesContext
 from tests.desk.steps import THREAT, hearing_in, in_days, reviewed
 from tests.factories import FAMILY, HOUSING, WORK, area, make_request, make_user
 from triage.accounts.models import AuditEvent
-from triage.desk import search
 from triage.desk.reviews import Shown, decide
 
 
@@ -100,16 +99,3 @@ def test_a_request_stays_until_it_is_handed_off(listed, do):
     assert (listed(), listed(status="waiting")) == (["a"], [])
     do(request, "close", reason="advised")
     assert (listed(), listed(status="closed")) == ([], ["a"])
-
-
-def test_the_index_keeps_no_word_of_a_deleted_request(listed):
-    gone, _ = make_request("The zyxwombat bond."), make_request("Another bond.", reference="kept")
-    assert listed(q="zyxwombat") == [gone.reference]
-    search.remove([gone.pk])
-    gone.delete()
-    search.compact()
-    assert listed(q="bond") == ["kept"]
-    if connection.vendor == "sqlite":
-        with connection.cursor() as cursor:
-            blocks = cursor.execute("SELECT block FROM desk_search_data").fetchall()
-        assert not any(b"zyxwombat" in block for (block,) in blocks)

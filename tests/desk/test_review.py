@@ -131,7 +131,7 @@ def test_reviewing_by_keyboard_alone(page_for, intake, suggested, check_accessib
     assert names(first.reviews.get()) == {HOUSING, FAMILY, "Migration"}
     expect(page.get_by_label("Add an area")).to_be_visible()
     page.keyboard.type("/not a legal\ns")
-    expect(page.locator(".queue").get_by_text("To hand off")).to_have_count(2)
+    expect(page.locator(".requests").get_by_text("To hand off")).to_have_count(2)
     assert names(second.reviews.get()) == {NOT_LEGAL}
 
 

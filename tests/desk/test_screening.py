@@ -184,7 +184,7 @@ def test_open_pages_finish_an_import_and_bring_in_a_late_flag(
     page = page_for(intake)
     page.goto("/requests/")
     page.get_by_role("link", name="Show the new order").click()
-    expect(page.locator(".queue li").first).to_contain_text("Violence or abuse")
+    expect(page.locator(".requests tbody tr").first).to_contain_text("Violence or abuse")
 
     page.get_by_role("link", name="calm").click()
     page.get_by_label("Add a note").fill("Half a note")

@@ -34,7 +34,7 @@ def test_from_the_public_form_to_a_lawyer_with_no_worker(page_for, intake, check
 
     desk = page_for(intake, **PHONE)
     desk.goto("/requests/")
-    top = desk.locator(".queue li").first
+    top = desk.locator(".requests tbody tr").first
     expect(top).to_contain_text("Violence or abuse")
     top.get_by_role("link", name=reference).click()
     expect(desk.locator("mark")).to_have_text("He says he will kill me if I tell the bank.")

@@ -19,8 +19,17 @@ class Message(NamedTuple):
     lines: Sequence[str]
 
 
-def digest(waiting: Sequence[tuple[int, datetime]], now: datetime) -> Message:
-    """Of each request's number and when it became "now", in the order that they should be shown."""
+def digest(waiting: Sequence[tuple[int, datetime]], set_aside: int, now: datetime) -> Message:
+    """Of each request's number and when it became "now", in the order that they should be shown.
+
+    Those that are `set_aside` from a flood share one line.
+    """
+    flood = (
+        f"Set aside from a flood, {set_aside:,} may need someone now: "
+        f"{_link('desk:queue')}?status=set_aside&level=now"
+    )
+    if not waiting:
+        return Message("A flood of requests may hold an emergency", [flood])
     count = len(waiting)
     if count == 1:
         subject, opening = "1 request needs someone now", "Nobody has opened it yet."
@@ -34,7 +43,7 @@ def digest(waiting: Sequence[tuple[int, datetime]], now: datetime) -> Message:
     if count > MAX_LINKS:
         rest = f"The other {count - MAX_LINKS:,} can be found in the queue: {_link('desk:queue')}"
         lines.append(f"An alert lists at most {MAX_LINKS}. {rest}")
-    return Message(subject, lines)
+    return Message(subject, [*lines, flood] if set_aside else lines)
 
 
 def trial() -> Message:

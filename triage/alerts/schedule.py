@@ -43,6 +43,7 @@ class Waiting(NamedTuple):
     since: datetime
     unweighed: bool
     imported: bool
+    set_aside: bool
 
 
 class Claim(NamedTuple):
@@ -94,7 +95,8 @@ def claim_due() -> list[Claim]:
         if _is_due(recipient, waiting, importing, repeat, now) and _claim(recipient, now):
             # New ones come first, so that the cap on links cannot hide them behind old ones.
             shown = sorted(waiting, key=lambda it: it.alert <= recipient.told_up_to)
-            message = digests.digest([(it.request, it.since) for it in shown], now)
+            listed = [(it.request, it.since) for it in shown if not it.set_aside]
+            message = digests.digest(listed, len(shown) - len(listed), now)
             claims.append(Claim(route, message, max(it.alert for it in waiting), now))
     return claims
 
@@ -136,7 +138,7 @@ def _waiting() -> list[Waiting]:
         unweighed=Exists(step.filter(status=Step.Status.WAITING)),
         imported=Exists(step.filter(bulk=True)),
     )
-    names = "alert", "request", "now_since", "unweighed", "imported"
+    names = "alert", "request", "now_since", "unweighed", "imported", "set_aside"
     return [Waiting(*row) for row in rows.order_by(*QUEUE_ORDER).values_list(*names) if row[0]]
 
 
@@ -150,14 +152,18 @@ def _is_due(
     """While an import is being weighed, its requests turn "now" one after another.
 
     Someone who has been told of one that still waits hears of the others with its repeat, or when
-    the import is done.
+    the import is done. Those set aside from a flood are told of once, and no more often than a
+    repeat, since nobody could open them as fast as they come.
     """
-    outstanding = [it for it in waiting if it.alert <= recipient.told_up_to]
-    if outstanding and recipient.told_at and now - recipient.told_at >= repeat:
+    outstanding = [it for it in waiting if it.alert <= recipient.told_up_to and not it.set_aside]
+    rested = not recipient.told_at or now - recipient.told_at >= repeat
+    if outstanding and recipient.told_at and rested:
         return True
     knows_of_import = any(it.imported for it in outstanding)
 
     def is_ready(it: Waiting) -> bool:
+        if it.set_aside and not rested:
+            return False
         if it.imported and importing:
             return not knows_of_import and now - it.since >= PATIENCE_FOR_IMPORTS
         return now - it.since >= (PATIENCE if it.unweighed else SETTLING)

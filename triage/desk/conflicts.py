@@ -1,7 +1,7 @@
 """Conflicts of interest: someone in this request may be on the other side in another.
 
-They are looked up afresh each time, so a request that came later counts too. Only the decisions
-to clear them are stored.
+They are looked up afresh each time, so a request that came later counts too. The decisions to
+clear them are stored, and `comparisons` keeps each check's result for the queue.
 """
 
 from collections import defaultdict
@@ -18,14 +18,13 @@ from triage.core.batches import batched
 from triage.core.errors import Refused
 from triage.desk import cases, names
 from triage.desk.models import Clearance, Side
-from triage.desk.names import Hit
+from triage.desk.names import CLIENTS, OPPONENTS, Hit
 from triage.desk.related import Other, describe
 from triage.intake.models import Party, Request
 from triage.nlp.names import LIKELY, likeness, split
 
 SHOWN_AT_ONCE = 50
 MOST_FOUND = 200
-CLIENTS = (Side.CLIENT, Side.FORMER_NAME)
 _CAPITALISED = regex.compile(
     r"\b\p{Lu}[\p{L}\p{M}'’-]{1,30}(?: \p{Lu}[\p{L}\p{M}'’-]{1,30}){1,3}\b"
 )
@@ -63,7 +62,7 @@ class Check:
     @cached_property
     def standing(self) -> dict[int, list[Hit]]:
         """The other requests with a like name that nobody has cleared, the closest first."""
-        against = names.look_up(self.clients, (Side.OTHER_PARTY, Side.NAMED))
+        against = names.look_up(self.clients, OPPONENTS)
         hits = [
             *names.look_up(self.others, CLIENTS),
             # One word in someone else's story is mostly a given name, which many clients share.
@@ -79,10 +78,18 @@ class Check:
                 found[hit.request_id].append(hit)
         return dict(found)
 
+    @cached_property
+    def _phrases(self) -> list[str]:
+        return [*dict.fromkeys(_CAPITALISED.findall(self.request.full_text))][:_MOST_CAPITALISED]
+
+    @property
+    def sought(self) -> set[tuple[Side, str]]:
+        """Every name that it looks for."""
+        return {*self._own, *((Side.NAMED, phrase) for phrase in self._phrases)}
+
     def _capitalised(self) -> list[Hit]:
         """Full names in the story, which need no model and so are checked from the start."""
-        phrases = [*dict.fromkeys(_CAPITALISED.findall(self.request.full_text))]
-        hits = [hit for hit in names.look_up(phrases[:_MOST_CAPITALISED], CLIENTS) if hit.likely]
+        hits = [hit for hit in names.look_up(self._phrases, CLIENTS) if hit.likely]
         listed = [*self.clients, *self.others, *self.not_parties]
         unlisted = {
             phrase
@@ -143,6 +150,7 @@ def clear(request: Request, by: User, others: Collection[Request], reason: str) 
                 for pk in new
             )
             audit.record(by, audit.Action.CHANGED, audit.Kind.CONFLICT_CLEARED, [request.pk])
+            names.outdate([request.pk])
 
 
 @dataclass(frozen=True)

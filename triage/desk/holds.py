@@ -11,9 +11,11 @@ from django.utils import timezone
 
 from triage.accounts.models import User
 from triage.core.database import named_lock
+from triage.desk.filters import SET_ASIDE, WAITING_FOR_CLIENT, QueueForm, flagged
 from triage.desk.models import Case, Hold, Level
 from triage.desk.models.cases import QUEUE_ORDER
 from triage.intake.models import Request
+from triage.nlp.urgency import DAYS_TO_SOON
 
 # A page that is in use renews its hold several times within this.
 HELD_FOR = timedelta(seconds=60)
@@ -60,6 +62,26 @@ class Next:
     passed: list[str] = field(default_factory=list)
 
 
+def ready_for(user: User) -> Q:
+    """Those that "next" gives to this person, unless they have asked for others by a filter.
+
+    A colleague's are left to them, and one that waits for the client or a later follow-up is left
+    until then. Neither holds back one that is "now", and waiting holds back no flag or deadline.
+    """
+    today = timezone.localdate()
+    near = Q(due__lte=today + timedelta(DAYS_TO_SOON))
+    timely = Q(follow_up=None) | Q(follow_up__lte=today) | near | flagged()
+    return Q(level=Level.NOW) | ((Q(owner=None) | Q(owner=user)) & timely)
+
+
+def to_review(filters: QueueForm) -> QuerySet[Case]:
+    among = filters.cases()
+    if filters.scope != SET_ASIDE:
+        among = among.filter(set_aside=False)
+    asked = "owner" in filters.chosen or filters.scope == WAITING_FOR_CLIENT
+    return among if asked else among.filter(ready_for(filters.user))
+
+
 def take_next(among: QuerySet[Case], user: User, after: int, skipped: Mapping[int, str]) -> Next:
     """Hold the most urgent request to review that nobody else is working on, other than `after`.
 
@@ -102,7 +124,9 @@ def _line(among: QuerySet[Case]) -> list[Case]:
 
 def _outside(among: QuerySet[Case], user: User, after: int) -> Case | None:
     """The first "now" request that the queue's filters leave out."""
-    urgent = [case for case in _line(Case.objects.all()) if case.level == Level.NOW]
+    urgent = [
+        case for case in _line(Case.objects.filter(set_aside=False)) if case.level == Level.NOW
+    ]
     pks = [case.pk for case in urgent]
     covered = {
         after,

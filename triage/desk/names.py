@@ -3,18 +3,24 @@
 import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
+from django.dispatch import Signal
 
 from triage.core.batches import batched
-from triage.core.database import insert_rows
-from triage.desk.models import NameKey, Side
+from triage.core.database import insert_rows, lock_until_commit
+from triage.desk.models import Comparison, Finding, NameKey, Outcome, Side, SoughtKey
 from triage.intake.backlog import Backlog
 from triage.intake.models import Party, Request, Step
 from triage.nlp.names import LIKELY, index_keys, likeness, probes
 
+# With `request_ids`: the queue no longer knows whether these have a conflict.
+outdated = Signal()
+
+CHANGING = "changing names"
+CLIENTS, OPPONENTS = (Side.CLIENT, Side.FORMER_NAME), (Side.OTHER_PARTY, Side.NAMED)
 NOT_A_NAME = "That holds no name that could be compared. Give the person's or business's own."
 _SIDES = {
     Party.Role.FORMER_NAME.value: Side.FORMER_NAME,
@@ -51,16 +57,47 @@ def sides(request: Request) -> list[tuple[Side, str]]:
 
 @transaction.atomic
 def index(requests: Sequence[Request]) -> None:
+    """Spam has no clients and no parties, so its names are left out."""
     # They are read again under the lock, since staff may have changed the parties meanwhile.
-    present = Request.objects.filter(pk__in=Request.objects.lock(it.pk for it in requests))
-    NameKey.objects.filter(request__in=present).delete()
-    rows = (
-        (request.pk, side.value, key, name)
-        for request in present.only("client_name", "other_party").prefetch_related("parties")
+    pks = Request.objects.lock(it.pk for it in requests)
+    lock_until_commit(CHANGING, shared=True)
+    genuine = Request.objects.filter(pk__in=pks).exclude(case__outcome=Outcome.SPAM)
+    now = [
+        (request.pk, side.value, name)
+        for request in genuine.only("client_name", "other_party").prefetch_related("parties")
         for side, name in sides(request)
-        for key in index_keys(name)
-    )
+    ]
+    stored = NameKey.objects.filter(request__in=pks)
+    changed = set(stored.values_list("request", "side", "name")).symmetric_difference(now)
+    stored.delete()
+    rows = ((pk, side, key, name) for pk, side, name in now for key in index_keys(name))
     insert_rows(NameKey, ["request", "side", "key", "name"], rows)
+    outdate({*pks, *_affected_by(changed)})
+
+
+def _affected_by(changed: Collection[tuple[int, int, str]]) -> set[int]:
+    """The requests whose conflict may have come or gone with these names of others."""
+    pks = {pk for pk, _, _ in changed}
+    affected = set(Comparison.objects.filter(other__in=pks).values_list("request", flat=True))
+    # A likely conflict stands for as long as its closest match does.
+    open_to_change = Q(request__comparison__finding__in=set(Finding.values) - {Finding.LIKELY})
+    if changed and Comparison.objects.exists():
+        for own, opposed in (CLIENTS, OPPONENTS), (OPPONENTS, CLIENTS):
+            theirs = {name for _, side, name in changed if side in own}
+            hits = look_up(theirs, opposed, SoughtKey.objects.filter(open_to_change))
+            affected.update(hit.request_id for hit in hits)
+    return affected
+
+
+def outdate(pks: Collection[int]) -> None:
+    """Call this in the transaction that changes what these requests' conflict checks would find."""
+    if not pks:
+        return
+    lock_until_commit(CHANGING, shared=True)
+    for batch in batched(pks):
+        Comparison.objects.filter(request__in=batch).delete()
+        SoughtKey.objects.filter(request__in=batch).delete()
+    outdated.send(Comparison, request_ids=list(pks))
 
 
 def unindexed() -> QuerySet[Step]:
@@ -76,15 +113,20 @@ def complete_index() -> None:
             index(batch)
 
 
-def look_up(sought: Iterable[str], among: Collection[Side] = tuple(Side)) -> list[Hit]:
+def look_up(
+    sought: Iterable[str],
+    among: Collection[Side] = tuple(Side),
+    stored: QuerySet[Any] | None = None,
+) -> list[Hit]:
     """The stored names on these sides that may be any of those sought, the closest first."""
+    stored = NameKey.objects.all() if stored is None else stored
     seekers = defaultdict(set)
     for name in sought:
         for key in probes(name):
             seekers[key].add(name)
     holders = defaultdict(set)
     for keys in batched(seekers):
-        near = NameKey.objects.filter(side__in=among, key__in=keys)
+        near = stored.filter(side__in=among, key__in=keys)
         for key, name, side, pk in near.values_list("key", "name", "side", "request_id"):
             for seeker in seekers[key]:
                 holders[seeker, name].add((side, pk))

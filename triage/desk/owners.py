@@ -1,5 +1,6 @@
 """Who answers for a request. A hold lasts a minute, and an owner until someone changes it."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
@@ -18,16 +19,6 @@ def staff() -> QuerySet[User]:
     return User.objects.joined().filter(is_intake=True).order_by("name", "pk")
 
 
-def require_staff(owner: User | None) -> None:
-    """They then keep the role until the transaction ends, and so give back what it assigns."""
-    if owner and not staff().select_for_update(no_key=True).filter(pk=owner.pk):
-        raise Refused(f"{owner} is not on the intake staff.")
-
-
-def wording(by: User, owner: User | None) -> str:
-    return "Took it" if owner == by else f"Assigned to {owner}" if owner else "Left it to anyone"
-
-
 @transaction.atomic
 def take(request: Request, by: User) -> None:
     """Unlike `assign`, this never takes it from a colleague."""
@@ -39,10 +30,18 @@ def take(request: Request, by: User) -> None:
 
 def assign(request: Request, by: User, owner: User | None) -> None:
     with cases.changing(request) as case:
-        require_staff(owner)
-        if case.owner != owner:
-            case.owner = owner
-            cases.log(request, by, Event.Kind.ASSIGNED, wording(by, owner))
+        assign_all([case], by, owner)
+
+
+def assign_all(held: Sequence[Case], by: User, owner: User | None) -> None:
+    # The lock makes someone who is losing the role give these back too.
+    if owner and not staff().select_for_update(no_key=True).filter(pk=owner.pk):
+        raise Refused(f"{owner} is not on the intake staff.")
+    changed = [case for case in held if case.owner_id != (owner and owner.pk)]
+    for case in changed:
+        case.owner = owner
+    what = "Took it" if owner == by else f"Assigned to {owner}" if owner else "Left it to anyone"
+    cases.log_all([case.pk for case in changed], by, Event.Kind.ASSIGNED, what)
 
 
 def give_back_if_gone(person: User, **_: Any) -> None:

@@ -7,6 +7,7 @@ from typing import Self
 
 from django.utils import timezone
 
+from triage.desk import floods
 from triage.desk.models import Case, Deadline, Event, Flag, RunningLimit
 from triage.desk.models.cases import priority_key
 from triage.intake import stages
@@ -86,6 +87,8 @@ class Grounds:
         case.open = case.state in Case.OPEN or any(
             at and case.settled_at and at > case.settled_at for at in came
         )
+        if case.set_aside:
+            floods.place(case, self.flags)
         is_now = case.open and case.level == NOW
         case.now_since = (case.now_since or timezone.now()) if is_now else None
         nearing = case.open and any((today - day).days <= DAYS_JUST_MISSED for day in self.days)

@@ -1,75 +1,36 @@
-"""The queue: which requests it holds, in what order, and what it says of each."""
+"""What the queue says of each request."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import Any
 
-from django import forms
-from django.db.models import F, Q, QuerySet
+from django.db.models import Count, F, Max
 from django.db.models.functions import Left
 
 from triage.areas.models import Area
-from triage.desk import search
-from triage.desk.models import Case, Deadline, Flag, Hint, Matter, Review, RunningLimit, Unread
+from triage.desk import comparisons
+from triage.desk.models import (
+    Case,
+    Deadline,
+    Event,
+    Finding,
+    Flag,
+    Hint,
+    Matter,
+    RunningLimit,
+    Unread,
+)
 from triage.desk.models.cases import QUEUE_ORDER, standing
 from triage.desk.related import EXCERPT, decided_areas, shortened
 from triage.desk.reviews import may_suggest, shown_guess
-from triage.intake import stages
-from triage.intake.models import Step
+from triage.intake import languages, stages
+from triage.intake.models import Request, Step
 from triage.learning.models import Suggestion
 from triage.nlp.screening import KINDS
+from triage.web.staleness import Facts, seal
 
-OPEN, REVIEWED, ANY = "open", "reviewed", "any"
 # Workers find the evidence and similar requests of this many before anyone opens them.
 COMING_UP = 25
-
-
-class QueueForm(forms.Form):
-    """Narrows the queue. Its query string follows a reviewer from one request to the next."""
-
-    q = forms.CharField(
-        label="Words, name or id", max_length=200, required=False, widget=forms.SearchInput
-    )
-    status = forms.ChoiceField(
-        choices=[(OPEN, "All open"), *Case.State.choices, (REVIEWED, "Reviewed"), (ANY, "Any")],
-        required=False,
-    )
-    area = forms.ChoiceField(required=False)
-
-    def __init__(self, data: Any) -> None:
-        super().__init__(data)
-        self.fields["area"].choices = [  # type: ignore[attr-defined]
-            ("", "Any"),
-            ("none", "No suggestion shown"),
-            *Area.objects.current().values_list("pk", "name"),
-        ]
-
-    def cases(self) -> QuerySet[Case]:
-        """Open ones by priority, and then the oldest. Of others, the latest come first."""
-        if not self.is_valid():
-            return Case.objects.none()
-        status = self.cleaned_data["status"] or OPEN
-        chosen = {OPEN: Q(open=True), REVIEWED: Q(reviewed_at__isnull=False), ANY: Q()}
-        found = Case.objects.filter(chosen.get(status, Q(state=status)))
-        if self.cleaned_data["q"]:
-            found = found.filter(pk__in=search.matching(self.cleaned_data["q"]))
-        if self.cleaned_data["area"]:
-            found = found.filter(_in_area(self.cleaned_data["area"]))
-        return found.order_by(*QUEUE_ORDER if status in (OPEN, *Case.OPEN) else ["-request_id"])
-
-
-def _in_area(area: str) -> Q:
-    """By the decision where there is one, and otherwise by the suggestion, unless it is hidden."""
-    suggested = Suggestion.areas.through.objects.values("suggestion")
-    if area == "none":
-        return Q(reviewed_at=None) & (Q(blind=True) | ~Q(pk__in=suggested))
-    decided = Review.areas.through.objects.filter(area=int(area), review__latest=True)
-    by_model = Q(pk__in=suggested.filter(area=int(area)), blind=False, reviewed_at=None)
-    if Area.objects.filter(pk=area, exclusive=True).exists():
-        unfinished = Step.objects.filter(stage__in=["words", "meaning"]).exclude(status="done")
-        by_model &= Q(readable=True) & ~Q(pk__in=unfinished.values("request"))
-    return Q(pk__in=decided.values("review__request")) | by_model
 
 
 @dataclass
@@ -86,6 +47,14 @@ class Row:
     reviewed: bool
     case: Case
     translated: bool
+    past_client: bool
+    client_name: str
+    owner: str
+    preferred_language: str
+    interpreter: bool
+    conflict: Finding
+    events: int = 0
+    changed_at: datetime | None = None
     due_confirmed: bool = False
     due_unanchored: bool = False
     limit_running: bool = False
@@ -106,9 +75,39 @@ class Row:
     def unread(self) -> Unread | None:
         return self.case.unread(self.stages)
 
+    @property
+    def screening(self) -> bool:
+        """It is under way, or has failed."""
+        done = Step.Status.DONE
+        return not self.screened or self.stages.get("meaning", done) != done
+
+    @property
+    def opened(self) -> bool:
+        return bool(self.case.opened_at or self.case.read_at)
+
+    @property
+    def language(self) -> str:
+        """The one to speak to them in."""
+        return languages.name_of(self.preferred_language) or self.case.language_name
+
+    @property
+    def facts(self) -> Facts:
+        """What acting on the row rests on. Whatever a person does is on the timeline."""
+        return {
+            "Where it stands": self.standing,
+            "Owner": self.owner,
+            "Flags": "; ".join(self.flags),
+            "Deadline": str(self.due or ""),
+            "Lines on its timeline": str(self.events + 1),
+        }
+
+    @property
+    def seal(self) -> str:
+        return seal(self.facts)
+
 
 def coming_up() -> list[int]:
-    waiting = Case.objects.filter(state=Case.State.WAITING).order_by(*QUEUE_ORDER)
+    waiting = Case.objects.filter(state=Case.State.WAITING, set_aside=False).order_by(*QUEUE_ORDER)
     return list(waiting.values_list("pk", flat=True)[:COMING_UP])
 
 
@@ -121,6 +120,9 @@ def rows(pks: Sequence[int]) -> list[Row]:
         (row.flags if flag.live else row.acted_on).append(flag.label)
     for pk, kind in Hint.objects.filter(request__in=found).values_list("request", "kind"):
         found[pk].hints.append(KINDS[kind])
+    timelines = Event.objects.filter(request__in=found).values_list("request")
+    for pk, count, last in timelines.annotate(Count("pk"), Max("at")):
+        found[pk].events, found[pk].changed_at = count, last
     dated = [pk for pk, row in found.items() if row.due]
     shown_days = Deadline.objects.filter(request__in=dated).exclude(state=Deadline.State.DISMISSED)
     for pk, day, state, unanchored in shown_days.values_list(
@@ -157,8 +159,13 @@ def _bare_rows(pks: Sequence[int]) -> dict[int, Row]:
         reference=F("request__reference"),
         start=Left("request__text", EXCERPT + 1),
         english=Left("request__translation", EXCERPT + 1),
+        source=F("request__source"),
+        client_name=F("request__client_name"),
+        owner_name=F("owner__name"),
+        preferred=F("request__contact__language"),
+        interpreter=F("request__contact__interpreter"),
     )
-    statuses = stages.statuses(pks)
+    statuses, conflicts = stages.statuses(pks), comparisons.findings(pks)
     return {
         case.pk: Row(
             pk=case.pk,
@@ -173,6 +180,12 @@ def _bare_rows(pks: Sequence[int]) -> dict[int, Row]:
             reviewed=case.reviewed_at is not None,
             case=case,
             translated=bool(case.english),
+            past_client=case.source == Request.Source.PAST,
+            client_name=case.client_name,
+            owner=case.owner_name or "",
+            preferred_language=case.preferred or "",
+            interpreter=bool(case.interpreter),
+            conflict=conflicts[case.pk],
         )
         for case in stored
     }

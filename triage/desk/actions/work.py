@@ -64,7 +64,7 @@ class Close(Noted):
 
 
 class Reopen(Noted):
-    """Put a referred, closed or imported request in the queue."""
+    """Put a request in the queue that was referred, closed, imported or set aside."""
 
     does, done = cases.reopen, "It is in the queue."
     rests_on = (Topic.STANDING,)

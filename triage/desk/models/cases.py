@@ -120,6 +120,9 @@ class Case(models.Model):
     follow_up = models.DateField(null=True, help_text="The day to come back to it.")
     waiting_for_client = models.BooleanField(db_default=False)
     set_aside = models.BooleanField(db_default=False, help_text="It came in a flood.")
+    surfaced_at = models.DateTimeField(
+        null=True, help_text="When it came into the queue from a flood, as it seemed pressing."
+    )
 
     class Meta:
         indexes = [
@@ -131,6 +134,10 @@ class Case(models.Model):
             ),
             models.Index(
                 fields=["now_since"], condition=Q(now_since__isnull=False), name="case_now"
+            ),
+            models.Index(fields=QUEUE_ORDER, condition=Q(set_aside=True), name="case_set_aside"),
+            models.Index(
+                fields=["surfaced_at"], condition=Q(surfaced_at__isnull=False), name="case_surfaced"
             ),
         ]
 
@@ -175,6 +182,10 @@ class Case(models.Model):
     @property
     def with_staff(self) -> bool:
         return self.state in self.WITH_STAFF
+
+    @property
+    def unfinished(self) -> bool:
+        return self.open or self.state not in self.FINISHED
 
     @property
     def status(self) -> str:

@@ -25,8 +25,8 @@ class Side(models.IntegerChoices):
         return self.name.lower()
 
 
-class NameKey(models.Model):
-    """An index of names: those that may be the same share a key."""
+class KeyedName(models.Model):
+    """Names that may be the same share a key."""
 
     request = models.ForeignKey(Request, models.CASCADE, related_name="+")
     side = models.PositiveSmallIntegerField(choices=Side)
@@ -34,7 +34,39 @@ class NameKey(models.Model):
     name = models.TextField(help_text="As it was typed.")
 
     class Meta:
+        abstract = True
+
+
+class NameKey(KeyedName):
+    """The index of every request's names."""
+
+    class Meta:
         indexes = [models.Index(fields=["side", "key", "name", "request"], name="name_by_key")]
+
+
+class SoughtKey(KeyedName):
+    """An index of the names that each `Comparison` looked for, so that a new name finds it."""
+
+    class Meta:
+        indexes = [models.Index(fields=["side", "key"], name="sought_by_key")]
+
+
+class Finding(models.TextChoices):
+    LIKELY = "likely", "Likely"
+    POSSIBLE = "possible", "Possible"
+    NONE = "none", "None found"
+    NO_NAMES = "no_names", "No names"
+    NOT_COMPARED = "not_compared", "Not compared"
+
+
+class Comparison(models.Model):
+    """The result of a request's conflict check. It is deleted as soon as it may be wrong."""
+
+    request = models.OneToOneField(Request, models.CASCADE, related_name="comparison")
+    finding = models.CharField(max_length=12, choices=Finding, default=Finding.NOT_COMPARED)
+    other = models.ForeignKey(
+        Request, models.CASCADE, null=True, related_name="+", help_text="The closest match."
+    )
 
 
 class Clearance(models.Model):

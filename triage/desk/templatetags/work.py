@@ -1,13 +1,17 @@
-from datetime import date
+from collections.abc import Iterable
+from datetime import date, datetime
 from typing import Any
 
 from django.template import Library
 from django.utils import timezone
 from django.utils.formats import date_format
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from triage.desk import follow_ups, owners
+from triage.desk.filters import INTERPRETER, NOT_ENGLISH, QueueForm
+from triage.desk.queue import Row
+from triage.intake import languages
 from triage.intake.models import Request
 
 register = Library()
@@ -22,7 +26,24 @@ def work_on(request: Request) -> dict[str, Any]:
 @register.simple_tag
 def follow_up_tag(day: date) -> SafeString:
     today = timezone.localdate()
-    when = "today" if day == today else date_format(day, "j M" if day.year == today.year else None)
+    when = "today" if day == today else short_day(day)
     words = f"Follow-up overdue: {when}" if day < today else f"Follow up {when}"
     style = "govuk-tag govuk-tag--orange" if day <= today else "quiet"
     return format_html('<span class="{}">{}</span>', style, words)
+
+
+@register.simple_tag
+def language_filter(form: QueueForm, rows: Iterable[Row]) -> SafeString:
+    """A language with no code, such as Auslan, is offered once a row shows it."""
+    chosen = form.chosen.get("language", "")
+    first = {"": "Any", INTERPRETER: "Needs an interpreter", NOT_ENGLISH: "Not English"}
+    shown = {chosen, *(row.preferred_language or row.case.language for row in rows)} - set(first)
+    options = first | {it: languages.name_of(it) for it in sorted(shown)} | languages.names()
+    marked = ((value, " selected" * (value == chosen), label) for value, label in options.items())
+    return format_html_join("", '<option value="{}"{}>{}</option>', marked)
+
+
+@register.simple_tag
+def short_day(moment: date) -> str:
+    day = timezone.localdate(moment) if isinstance(moment, datetime) else moment
+    return date_format(day, "j M" if day.year == timezone.localdate().year else "j M Y")

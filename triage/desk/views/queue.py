@@ -2,34 +2,64 @@
 
 import re
 import time
+from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import BadRequest
 from django.core.paginator import Paginator
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from triage.accounts import audit
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
-from triage.desk import calendars, holds, screening
-from triage.desk.models import Case
-from triage.desk.queue import QueueForm, rows
-from triage.intake.backlog import Backlog
+from triage.core.errors import Refused
+from triage.desk import bulk, calendars, holds, screening, search
+from triage.desk.actions.bulk import ASSIGN, CLOSE, QUEUE, BulkAction
+from triage.desk.actions.work import REASONS
+from triage.desk.filters import SHOWS, QueueForm, counts
+from triage.desk.models import Case, Outcome
+from triage.desk.queue import rows
+from triage.intake.models import Release
 from triage.jobs.models import Queue, Worker
+from triage.web.confirmation import ask_first
 
 PAGE_SIZE = 25
 SECONDS_SKIPPED = 30 * 60
+SEEN = "Saw the names and opening words in the queue"
+DONE = {ASSIGN: "Saved the owner of {}.", CLOSE: "Closed {}.", QUEUE: "Moved {} to the queue."}
+# A ticked row sends its number and its seal.
+_TICKED = re.compile(r"([0-9]{1,18}):([0-9a-f.]+)")
 
 
 @allow(Role.INTAKE)
 def queue(request: SignedInRequest) -> HttpResponse:
-    unscreened, form = screening.unscreened().steps().count(), QueueForm(request.GET)
+    form = QueueForm(request.GET, request.user)
+    if request.method != "POST":
+        return _page(request, form)
+    sent = BulkAction(data=request.POST)
+    ticks = (_TICKED.fullmatch(value) for value in request.POST.getlist("row"))
+    ticked = {int(tick[1]): tick[2] for tick in ticks if tick}
+    try:
+        if sent.is_valid():
+            return _act(request, sent, sent.selection(form, ticked))
+        problems = [line for lines in sent.errors.values() for line in lines]
+    except Refused as refusal:
+        problems = [str(refusal)]
+    return _page(request, form, problems=problems, typed=request.POST, ticked=ticked)
+
+
+def _page(request: SignedInRequest, form: QueueForm, **more: Any) -> HttpResponse:
+    as_of, unscreened = timezone.now(), screening.unscreened().steps().count()
+    totals, found = counts(request.user), form.cases()
     # Paging over ids alone keeps the stories of skipped rows unread.
-    found = form.cases()
     pages = Paginator(found.values_list("pk", flat=True), PAGE_SIZE)
+    if form.is_valid() and form.chosen.keys() <= {"show"}:
+        pages.count = totals[form.chosen.get("show", "all")]
     page = pages.get_page(request.GET.get("page"))
     shown = rows(pks := list(page))
     holds.release(request.user)
@@ -37,19 +67,52 @@ def queue(request: SignedInRequest) -> HttpResponse:
     for row in shown:
         row.colleague = colleagues.get(row.pk, "")
     if pks:
-        audit.record(request.user, audit.Action.VIEWED, "Saw the opening words in the queue", pks)
+        audit.record(request.user, audit.Action.VIEWED, SEEN, pks)
     context = {
         "form": form,
         "page": page,
         "rows": shown,
+        "as_of": as_of.isoformat(),
+        "counts": totals,
+        "tiles": [(name, label, totals[name]) for name, label in SHOWS.items()],
+        "flagged_texts": Release.objects.filter(state=Release.State.FLAGGED).count(),
+        "reasons": REASONS,
         "filters": filters(request),
         "any_waiting": any(row.state == Case.State.WAITING for row in shown)
         or (page.has_other_pages() and found.filter(state=Case.State.WAITING).exists()),
+        "any_outside": any(row.case.set_aside or not row.case.unfinished for row in shown),
         "unscreened": unscreened,
-        "unindexed": request.GET.get("q") and Backlog("search").steps().count(),
+        "unindexed": request.GET.get("q") and search.missing(),
         "worker_down": unscreened and worker_down(Queue.BACKGROUND),
     }
-    return render(request, "desk/queue.html", context)
+    return render(request, "desk/queue.html", context | more)
+
+
+def _act(request: SignedInRequest, sent: BulkAction, chosen: bulk.Selection) -> HttpResponse:
+    action = sent.validated_data["action"]
+    if action == CLOSE and chosen.seals:
+        reason = Outcome(sent.validated_data["reason"]).label.lower()
+        question = f"Close {_requests(len(chosen.seals))} as “{reason}”?"
+        loss = (
+            "Nobody will contact these people. Any with a flag or a lawyer, or not yet screened, "
+            "will be left open. Closed requests can be moved back to the queue."
+        )
+        if asking := ask_first(request, question, loss, "Yes, close", final=False):
+            return asking
+    result = sent.apply(chosen, request.user)
+    if result.done or not result.left:
+        messages.success(request, DONE[action].format(_requests(len(result.done))))
+    for why, left in bulk.by_reason(result.left).items():
+        named = ", ".join(it.reference for it in left[:PAGE_SIZE])
+        others = f" and {len(left) - PAGE_SIZE:,} more" if left[PAGE_SIZE:] else ""
+        messages.warning(request, f"Left {named}{others}: {why}")
+    if result.remaining:
+        messages.warning(request, f"Do it again for the other {_requests(result.remaining)}.")
+    return redirect(reverse("desk:queue") + filters(request))
+
+
+def _requests(count: int) -> str:
+    return f"{count:,} request{pluralize(count)}"
 
 
 @allow(Role.INTAKE)
@@ -101,11 +164,18 @@ def _skipped(request: SignedInRequest) -> dict[int, tuple[str, float]]:
 def move_on(request: SignedInRequest, pk: int) -> HttpResponse:
     """Open the most urgent request to review other than `pk`, within the queue's filters."""
     skipped = {key: level for key, (level, _) in _skipped(request).items()}
-    found = holds.take_next(QueueForm(request.GET).cases(), request.user, pk, skipped)
+    form = QueueForm(request.GET, request.user)
+    found = holds.take_next(holds.to_review(form), request.user, pk, skipped)
+    if not (found.pk or found.passed) and _others_wait(form, pk):
+        found.passed.append("The rest belong to colleagues, are set aside or wait for a later day.")
     if found.passed:
         messages.warning(request, " ".join(found.passed))
     address = reverse("desk:review", args=[found.pk]) if found.pk else reverse("desk:queue")
     return redirect(address + filters(request))
+
+
+def _others_wait(form: QueueForm, pk: int) -> bool:
+    return form.cases().filter(state=Case.State.WAITING).exclude(pk=pk).exists()
 
 
 @allow(Role.INTAKE)
