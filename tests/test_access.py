@@ -63,7 +63,7 @@ ACCESS = {
         api/v1/requests/<id>/offer/ api/v1/requests/<id>/withdraw/ api/v1/requests/<id>/refer/
         api/v1/requests/<id>/close/ api/v1/requests/<id>/reopen/ api/v1/requests/<id>/note/
         api/v1/requests/<id>/take/ api/v1/requests/<id>/assign/ api/v1/requests/<id>/tried/
-        api/v1/requests/<id>/follow-up/
+        api/v1/requests/<id>/follow-up/ api/v1/queue/bulk/
     """,
     "lawyer": """
         matters/ matters/<pk>/ api/v1/matters/ api/v1/matters/<pk>/ api/v1/matters/<pk>/accept/

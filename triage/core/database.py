@@ -99,8 +99,12 @@ def named_lock(name: str) -> Iterator[None]:
         yield
 
 
-def lock_until_commit(name: str) -> None:
-    """Wait for any other transaction that holds `name`. SQLite has only one writer anyway."""
+def lock_until_commit(name: str, shared: bool = False) -> None:
+    """Wait for any other transaction that holds `name`, unless both hold it `shared`.
+
+    SQLite has only one writer anyway.
+    """
     if connection.vendor == "postgresql":
+        function = "pg_advisory_xact_lock_shared" if shared else "pg_advisory_xact_lock"
         with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [crc32(name.encode())])
+            cursor.execute(f"SELECT {function}(%s)", [crc32(name.encode())])

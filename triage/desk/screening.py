@@ -16,7 +16,7 @@ from django.utils import timezone
 from django.utils.formats import date_format
 
 from triage.core.errors import ModelError
-from triage.desk import related
+from triage.desk import names, related
 from triage.desk.findings import Findings, locked
 from triage.desk.models import Case, Meaning
 from triage.desk.time_limits import Rules
@@ -205,6 +205,8 @@ def screen_words(requests: Sequence[Request]) -> None:
             note_language(findings.case, request)
             findings.add_wording(flags)
             _store_deadlines(request, findings, rules, dates)
+        # The names in a story are checked for conflicts, and the story may be new or changed.
+        names.outdate([request.pk for request in requests])
 
 
 def keep_in_view(requests: Sequence[Request]) -> None:

@@ -4,12 +4,13 @@ from functools import partial
 from celery.signals import worker_init
 
 from triage.core.progress import Progress
-from triage.desk import findings, hand_off, matters, notices, queue
+from triage.desk import comparisons, findings, hand_off, matters, notices, queue
+from triage.intake.backlog import SECONDS_A_TURN
 from triage.intake.stages import Trigger
 from triage.intake.triggers import fire, would_start
 from triage.jobs import runs
 from triage.jobs.models import Queue
-from triage.jobs.registry import task
+from triage.jobs.registry import Continue, task
 
 
 @task(
@@ -20,6 +21,13 @@ from triage.jobs.registry import task
 )
 def prefetch(progress: Progress) -> None:
     fire(Trigger.COMING_UP, queue.coming_up())
+
+
+@task("desk.compare", "Check for conflicts", Queue.BACKGROUND, due=comparisons.due, last=True)
+def compare(progress: Progress) -> None:
+    comparisons.take_turn(SECONDS_A_TURN)
+    if comparisons.due():
+        raise Continue
 
 
 @task(

@@ -13,6 +13,7 @@ from annotation import line
 from triage.accounts.people import access_changed
 from triage.areas.taxonomy import areas_changed
 from triage.desk import (
+    comparisons,
     evidence,
     findings,
     matters,
@@ -44,8 +45,8 @@ EDITED = (Trigger.EDITED, Trigger.REWRITTEN)
 TO_SCREEN = LIVE | Q(stored_changes__isnull=False)
 DATED = (Trigger.DATED, Trigger.COMPLETED)
 IN_ENGLISH = Q(case__foreign=False) | Q(case__language="en") | ~Q(translation="")
-# Whatever is in the queue comes first, in the queue's own order of urgency.
-URGENCY = ("-request__case__open", "-request__case__priority_key")
+# Whatever is in the queue comes first, in the queue's own order of urgency, and then a flood.
+URGENCY = ("-request__case__open", "request__case__set_aside", "-request__case__priority_key")
 
 STAGES = [
     Stage(
@@ -204,6 +205,7 @@ CONSEQUENCES: list[tuple[Signal, Callable[..., None]]] = [
     (signals.text_corrected, line.text_corrected),
     (signals.text_corrected, embeddings.forget),
     (signals.consent_withdrawn, consent.withdrawn),
+    (names.outdated, comparisons.catch_up),
     (areas_changed, score_waiting_again),
     (access_changed, matters.take_back_if_gone),
     (access_changed, owners.give_back_if_gone),

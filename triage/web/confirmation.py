@@ -6,7 +6,9 @@ from django.shortcuts import render
 FIELD = "confirmed"
 
 
-def ask_first(request: HttpRequest, question: str, loss: str, button: str) -> HttpResponse | None:
+def ask_first(
+    request: HttpRequest, question: str, loss: str, button: str, final: bool = True
+) -> HttpResponse | None:
     """The page that asks, or None once the person has said yes. It sends their form again."""
     if request.POST.get(FIELD) == "yes":
         return None
@@ -17,4 +19,4 @@ def ask_first(request: HttpRequest, question: str, loss: str, button: str) -> Ht
         if name != "csrfmiddlewaretoken"
     ]
     context = {"question": question, "loss": loss, "button": button, "fields": fields}
-    return render(request, "forms/confirm.html", context)
+    return render(request, "forms/confirm.html", context | {"final": final})

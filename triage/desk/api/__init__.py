@@ -14,6 +14,7 @@ _DELETABLE = _ONE | {"delete": "destroy"}
 
 urlpatterns = [
     path("queue/", queue.Queue.as_view(), name="api-queue"),
+    path("queue/bulk/", queue.Bulk.as_view(), name="api-bulk"),
     path("deadlines.ics", handling.Calendar.as_view(), name="api-calendar"),
     path("conflicts/", handling.NameSearch.as_view(), name="api-name-search"),
     path("requests/", requests.Requests.as_view(), name="api-requests"),

@@ -76,6 +76,17 @@ class StandingSerializer(serializers.Serializer[Any]):
     readable = serializers.BooleanField(
         source="case.readable", read_only=True, help_text="Models can read it, or its translation."
     )
+    owner = serializers.IntegerField(
+        source="case.owner_id",
+        read_only=True,
+        allow_null=True,
+        help_text="One of the queue's `staff`.",
+    )
+    follow_up = serializers.DateField(source="case.follow_up", read_only=True, allow_null=True)
+    waiting_for_client = serializers.BooleanField(source="case.waiting_for_client", read_only=True)
+    set_aside = serializers.BooleanField(
+        source="case.set_aside", read_only=True, help_text="It came in a flood."
+    )
 
 
 class HintSerializer(serializers.ModelSerializer[Hint]):

@@ -18,7 +18,16 @@ from triage.desk.models.questions import (
     QuestionSettings,
 )
 from triage.desk.models.referrals import Referral, Service
-from triage.desk.models.related import Clearance, Meaning, NameKey, Neighbour, Side
+from triage.desk.models.related import (
+    Clearance,
+    Comparison,
+    Finding,
+    Meaning,
+    NameKey,
+    Neighbour,
+    Side,
+    SoughtKey,
+)
 from triage.desk.models.screening import (
     Evidence,
     Flag,
