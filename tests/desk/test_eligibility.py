@@ -62,8 +62,8 @@ def test_a_reworded_question_is_flagged_and_old_answers_keep_their_meaning(
     tenant = person({own: "No"})
     assert "question has changed" in client_for(intake).get(f"/requests/{tenant.pk}/").text
     assert save_rules({}).status_code == 302 and result({RENT: "No"}) == NO
-    assert "new wording" in save_rules({f"What became of “{RENT}”?": own}).text
-    save_rules({f"What became of “{RENT}”?": own, own: ["No"]})
+    assert "new wording" in save_rules({f"No longer asked: {RENT}": own}).text
+    save_rules({f"No longer asked: {RENT}": own, own: ["No"]})
     [reason] = Rules().assess(tenant).reasons
     assert (reason.result, reason.outdated, result({RENT: "No"})) == (YES, False, NO)
 

@@ -124,6 +124,25 @@ def test_a_deadline_in_an_addition_shows_a_lawyers_matter_until_staff_confirm_it
     assert not fresh(request).case.open
 
 
+def test_a_corrected_slip_brings_nothing_back(intake):
+    story = "Kim Le says I want to kill myself. Kim Le sacked me. Kim Le's hearing is in 9 days."
+    request = make_request(story)
+    assert request.flags.exists() and request.running_limits.exists() and dates(request)
+    judgements.act_on_flag(request, intake, "self_harm", "Rang them.")
+    cases.close(request, intake, Outcome.ADVISED)
+    rewrite(request, story.replace("Le", "Lee"), None)
+    assert not fresh(request).case.open and request.flags.get().acted_on
+
+
+def test_the_models_read_an_addition_to_a_request_that_is_history(intake, run_stages):
+    request = make_request(BOND)
+    Case.objects.update(state=Case.State.LABELLED, open=False)
+    add_to(request, intake, "Omar Haddad is outside with a knife and says tonight is my last.")
+    run_stages("meaning", "redaction")
+    assert fresh(request).case.open and "knife" in request.flags.all()[0].quotes[0]
+    assert "[PERSON 1] is outside" in Release.objects.get().text
+
+
 def test_an_addition_that_no_model_reads_needs_a_person_again(intake):
     request = make_request(BOND)
     judgements.mark_read(request, intake)

@@ -18,7 +18,7 @@ from django.utils import timezone
 from triage.core.batches import batched
 from triage.desk.models import Case, Deadline, Event, Flag, Hint, RunningLimit, TimeLimit
 from triage.desk.placing import Grounds
-from triage.intake.changes import Change
+from triage.intake.changes import Change, How
 from triage.intake.differences import Move
 from triage.intake.models import Request, Step
 from triage.intake.stages import Trigger
@@ -41,10 +41,9 @@ class Findings(Grounds):
     # The stretches of the story and of its translation that came later.
     changes: list[Change] = field(default_factory=list)
 
-    def added_at(self, start: int, end: int) -> datetime | None:
-        return max(
-            (it.at for it in self.changes if it.start < end and start < it.end), default=None
-        )
+    def added_at(self, start: int, end: int, reworded: bool = True) -> datetime | None:
+        later = (it for it in self.changes if reworded or it.how != How.REWORDED)
+        return max((it.at for it in later if it.start < end and start < it.end), default=None)
 
     def recall(self) -> None:
         """Put a request that had left the desk back in the queue."""
@@ -90,16 +89,27 @@ class Findings(Grounds):
         newest = sorted(
             found, key=lambda it: self.added_at(it.start, it.end) or _EVER, reverse=True
         )
+        before = {flag.kind: flag for flag in self.flags}
+        news = {it.kind for it in found if self._is_new_sign(it, before.get(it.kind))}
         self._add(Flag, self.flags, [*newest, *_signs(outgrown)])
         for hint in outgrown:
             self._delete(hint)
-        for flag in self.flags:
-            times = (self.added_at(it.start, it.end) for it in found if it.kind == flag.kind)
-            if any(at and at > flag.raised_at for at in times):
-                self._raise_again(flag)
-            # History was never settled, so a flag would not bring it into the queue by itself.
-            if flag.live and not self.case.settled_at and any(starmap(self.added_at, flag.spans)):
-                self.recall()
+        for kind in news & before.keys():
+            self._raise_again(before[kind])
+        # History was never settled, so a flag would not bring it into the queue by itself.
+        if news and not self.case.settled_at:
+            self.recall()
+
+    def _is_new_sign(self, sign: screening.Flag, flag: Flag | None) -> bool:
+        """Its words came after the flag. A slip mended in a flag's own words tells nothing new."""
+        is_quoted = flag and any(a < sign.end and sign.start < b for a, b in flag.spans)
+        return any(
+            it.start < sign.end
+            and sign.start < it.end
+            and it.at > (flag.raised_at if flag else _EVER)
+            and not (it.how == How.REWORDED and is_quoted and flag and not flag.cleared)
+            for it in self.changes
+        )
 
     def _raise_again(self, flag: Flag) -> None:
         """What was decided about the earlier words does not answer for new ones."""
@@ -145,15 +155,20 @@ class Findings(Grounds):
             row.save()
             self.running.append(row)
         for row in self.running:
-            if row.limit_id in undated and self._is_news(row, *undated[row.limit_id]):
+            if row.limit_id in undated and self._is_news(
+                row, *undated[row.limit_id], row.limit_id in new
+            ):
                 row.dismissed = False
                 row.save()
                 if row.to_ask:
                     self.recall()
 
-    def _is_news(self, row: Deadline | RunningLimit, start: int, end: int) -> bool:
-        """Whether these words came after any that the row was read from. If so, it takes them."""
-        at = self.added_at(start, end)
+    def _is_news(self, row: Deadline | RunningLimit, start: int, end: int, is_new: bool) -> bool:
+        """Whether these words came after any that the row was read from. If so, it takes them.
+
+        Words that were only corrected tell nothing new of a row that was there before.
+        """
+        at = self.added_at(start, end, reworded=is_new)
         if is_news := bool(at and at > (row.added_at or _EVER)):
             row.start, row.end, row.added_at = start, end, at
         return is_news
@@ -183,7 +198,7 @@ class Findings(Grounds):
                 fields |= {"kind": kind, "date": day, "found": day, "limit": limit}
                 same = Deadline.objects.create(request_id=self.case.pk, **fields)
                 self.deadlines.append(same)
-            if same and self._is_news(same, it.start, it.end):
+            if same and self._is_news(same, it.start, it.end, (kind, day, limit) not in stored):
                 if same.state == Deadline.State.DISMISSED:
                     same.state = Deadline.State.UNCONFIRMED
                 same.save()

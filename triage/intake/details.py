@@ -79,7 +79,9 @@ class DetailsForm(ContactForm):
         choices = dict(PublicForm.load().asked)
         drawn = [it.replace("\0", "") for it in self["asked"].data or ()] if data else []
         wordings = [*choices, *self.initial.get("asked", ()), *drawn[:MOST_ANSWERS]]
-        self.questions = {_name_of(question): question for question in wordings}
+        self.questions: dict[str, str] = {}
+        for question in wordings:
+            self.questions.setdefault(_name_of(question), question)
         self.initial["asked"] = [*self.questions.values()]
         if data:
             self.data.setlist("asked", self.initial["asked"])  # type: ignore[attr-defined]

@@ -53,7 +53,7 @@ class RulesForm(forms.Form):
         for name, rule in self.lost.items():
             now = [(it, f"It is now: {question}") for it, (question, _) in self.asked.items()]
             self.fields[name] = forms.ChoiceField(
-                label=f"What became of “{rule.question}”?",
+                label=f"No longer asked: {rule.question}",
                 help_text=f"These answers qualified: {'; '.join(rule.wordings[0].qualifying)}.",
                 choices=[*now, (REMOVE, "It is no longer a rule")],
                 required=False,
