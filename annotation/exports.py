@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from django.db.models import OuterRef, Subquery
 
 from annotation.groupings import Grouping, rolled_up
-from annotation.importing import NO_ADDRESS
 from annotation.models import SUBMITTED, Annotation, list_choices
+from annotation.vote_files import NO_ADDRESS
 from triage.accounts import audit
 from triage.accounts.models import User
 from triage.areas.models import Area

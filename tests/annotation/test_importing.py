@@ -93,7 +93,7 @@ def test_rows_far_apart_make_one_annotation_and_may_contradict_each_other(load):
 
 
 def test_a_column_of_ids_in_place_of_annotators_does_not_make_endless_accounts(load, monkeypatch):
-    monkeypatch.setattr("annotation.importing.MAX_ANNOTATORS", 2)
+    monkeypatch.setattr("annotation.vote_files.MAX_ANNOTATORS", 2)
     make_released(reference="a")
     with pytest.raises(Refused, match="more than 2 annotators"):
         load(HEADER + "".join(f"a,{number},Tax,50\n" for number in range(3)))
@@ -125,3 +125,13 @@ def test_an_export_imports_to_the_same_labels(load, format):
     assert Labels.objects.values(*before).get() == before
     assert User.objects.count() == 2
     assert table(output("export_annotations"))[0]["annotator"] == "Lee Chan"
+
+
+def test_ids_are_found_as_a_spreadsheet_saved_them_unless_two_could_be_meant(load):
+    for reference in "3085", "0017", "08", "008":
+        make_released(reference=reference)
+    load(f"{HEADER}3085.0,ann,Tax,50\n17,ann,Tax,50\n008,ann,Tax,50\n")
+    found = Annotation.objects.values_list("text__request__reference", flat=True)
+    assert set(found) == {"3085", "0017", "008"}
+    with pytest.raises(Refused, match="any of several"):
+        load(f"{HEADER}8,ann,Tax,50\n")

@@ -1,0 +1,1 @@
+"""Reading what other annotation tools export: Label Studio and doccano."""
