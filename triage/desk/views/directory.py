@@ -8,10 +8,12 @@ from django.shortcuts import get_object_or_404, render
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
 from triage.areas.models import Area
-from triage.desk import directory
+from triage.core import notices
+from triage.desk import directory, directory_files
 from triage.desk.models import Service
-from triage.web.forms import form_page, posted, refusals
-from triage.web.responses import done
+from triage.tables import FORMATS
+from triage.web.forms import SmallTableForm, form_page, posted, refusals
+from triage.web.responses import as_file, done
 from triage.web.staleness import guard, guarded
 
 PAGE_SIZE = 50
@@ -43,3 +45,20 @@ def service(request: SignedInRequest, pk: int | None = None) -> HttpResponse:
             directory.save_service(form.save, request.user)
             return done(request, f"{form.instance} is saved.", "desk:services")
     return form_page(request, form, "Change a service" if stored else "Add a service")
+
+
+@allow(Role.ADMIN)
+def download(request: SignedInRequest) -> HttpResponse:
+    content = "".join(directory_files.services_csv()).encode("utf-8-sig")
+    return as_file("services.csv", HttpResponse(content, FORMATS["csv"]))
+
+
+@allow(Role.ADMIN)
+def upload(request: SignedInRequest) -> HttpResponse:
+    form = SmallTableForm(posted(request), request.FILES or None)
+    if form.is_valid():
+        with form.on_disk() as (path, name), notices.collected() as noticed:
+            loaded = directory_files.load_services(path, request.user, name)
+            return done(request, " ".join([loaded, *noticed]), "desk:services")
+    context = {"form": form, "title": "Load services from a file", "submit": "Load the file"}
+    return render(request, "desk/load_services.html", context)
