@@ -96,7 +96,7 @@ ACCESS = {
         time-limits/ time-limits/add/ time-limits/<pk>/ referrals/ referrals/add/ referrals/<pk>/
         hand-off/ hand-off/test/ hand-off/new-secret/ hand-off/remove/ hand-off/again/
         hand-off/again/<pk>/ api/v1/hand-off/
-        time-limits/download/ time-limits/upload/
+        time-limits/download/ time-limits/upload/ referrals/download/ referrals/upload/
         operations/ operations/<table>.csv api/v1/operations/ api/v1/services/
         api/v1/services/<pk>/ api/v1/time-limits/ api/v1/time-limits/<pk>/
         reports/debiasing/ reports/debiasing/train/ reports/debiasing/<table>.<format>

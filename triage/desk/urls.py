@@ -50,5 +50,7 @@ urlpatterns = [
     path("time-limits/<int:pk>/", time_limits.limit, name="limit"),
     path("referrals/", directory.services, name="services"),
     path("referrals/add/", directory.service, name="add-service"),
+    path("referrals/download/", directory.download, name="download-services"),
+    path("referrals/upload/", directory.upload, name="upload-services"),
     path("referrals/<int:pk>/", directory.service, name="service"),
 ]
