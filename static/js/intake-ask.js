@@ -23,7 +23,7 @@
   }
 
   function ready() {
-    var problem = document.querySelector(".govuk-error-summary");
+    var problem = document.querySelector(".govuk-error-summary, [autofocus]");
     if (byId("shortcut")) byId("shortcut").hidden = false;
     if (problem) problem.focus();
     return problem;
@@ -31,18 +31,18 @@
 
   // What was typed and not posted, such as while another language was on its way.
   function carryOver(from, to) {
-    [].forEach.call(from.querySelectorAll("input[id], textarea[id], select[id]"), function (old) {
-      var fresh = to.querySelector('[id="' + old.id + '"]');
-      if (!fresh || fresh.name !== old.name || old.type === "hidden") return;
-      if (old.type !== "checkbox" && old.type !== "radio") {
-        if (old.value !== old.defaultValue) fresh.value = old.value;
-      } else if (fresh.value === old.value) fresh.checked = old.checked;
+    [].forEach.call(from.querySelectorAll("input:not([type=hidden]), textarea"), function (old) {
+      [].forEach.call(to.querySelectorAll('[name="' + old.name + '"]'), function (fresh) {
+        if (old.type !== "checkbox" && old.type !== "radio") {
+          if (old.value !== old.defaultValue) fresh.value = old.value;
+        } else if (fresh.value === old.value) fresh.checked = old.checked;
+      });
     });
   }
 
   function show(page, address, switching) {
     var old = document.body;
-    [].forEach.call(page.querySelectorAll("link[rel=stylesheet]"), function (link) {
+    [].forEach.call(page.head.querySelectorAll("link[rel=stylesheet]"), function (link) {
       var known = document.querySelector('link[href="' + link.getAttribute("href") + '"]');
       if (!known) document.head.appendChild(link);
     });

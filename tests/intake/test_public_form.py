@@ -7,8 +7,9 @@ from django.db import OperationalError, connection
 from django.test import Client
 
 from triage.intake import receipts
+from triage.intake.catalogues import TRANSLATED, shipped
 from triage.intake.floods import Limit
-from triage.intake.models import Group, PublicForm, Request
+from triage.intake.models import EligibilityRules, Group, PublicForm, Request
 from triage.intake.views.public_form import CONFIRM
 from triage.service.demo.filling import open_public_form
 
@@ -22,19 +23,31 @@ def visitor(db):
     return Client(enforce_csrf_checks=True)
 
 
-def send(visitor, headers=None, **changes):
-    return visitor.post("/ask/", ANSWERS | changes, headers=headers, follow=True)
+def send(visitor, headers=None, to="/ask/", **changes):
+    return visitor.post(to, ANSWERS | changes, headers=headers, follow=True)
 
 
 def shown_back(response):
     return html.unescape(re.search(r"<textarea.*?>\n(.*?)</textarea>", response.text, re.S)[1])
 
 
-def send_again(visitor, response):
-    data = {"text": [shown_back(response)]}
+def hidden_in(response):
+    data = {}
     for name, value in re.findall(r'type="hidden" name="(.*?)" value="(.*?)"', response.text):
         data.setdefault(name, []).append(html.unescape(value))
-    return visitor.post("/ask/", data, follow=True)
+    return data
+
+
+def send_again(visitor, response):
+    return visitor.post("/ask/", hidden_in(response) | {"text": shown_back(response)}, follow=True)
+
+
+def ping_of(response):
+    return html.unescape(re.search(r'ping="(.*?)"', response.text)[1])
+
+
+def down(*_):
+    raise OperationalError("gone")
 
 
 def test_it_is_closed_until_an_admin_opens_it(admin, client_for):
@@ -118,9 +131,6 @@ def test_the_form_closing_meanwhile_keeps_every_answer(visitor):
 
 
 def test_a_database_that_is_down_keeps_the_story_and_logs_none_of_it(visitor, caplog):
-    def down(*_):
-        raise OperationalError("gone")
-
     with connection.execute_wrapper(down):
         held, opened = send(visitor), visitor.get("/ask/")
     assert (held.status_code, shown_back(held)) == (503, STORY)
@@ -161,3 +171,138 @@ def test_staff_record_contact_details_too(intake, client_for):
         "Noon",
         [],
     )
+
+
+def test_an_older_page_of_settings_does_not_undo_a_newer_one(visitor, admin, client_for):
+    client = client_for(admin)
+    page = client.get("/public-form/")
+    PublicForm.objects.update(exit_url="https://example.org/")
+    old = page.context["form"].initial | hidden_in(page) | {"service_name": "Renamed"}
+    assert "Nothing was saved" in client.post("/public-form/", old).text
+    assert PublicForm.load().exit_url == "https://example.org/"
+
+
+@pytest.mark.parametrize("now", ["Do you own a car? | Yes | No", "Do you rent? | Never", ""])
+def test_an_answer_is_kept_under_the_question_that_they_saw(visitor, now):
+    PublicForm.objects.update(questions="Do you rent? | Yes | No")
+    page = visitor.get("/ask/")
+    answer = {page.context["form"].questions[0].name: "Yes"}
+    PublicForm.objects.update(questions=now)
+    mistaken = send(visitor, **hidden_in(page), **answer, email="nope")
+    assert "Do you rent?" in mistaken.text
+    assert re.search(r'value="Yes"[^>]* checked', mistaken.text)
+    send(visitor, **hidden_in(mistaken), **answer)
+    assert Request.objects.get().contact.answers == [["Do you rent?", "Yes"]]
+
+
+def test_nobody_can_bring_questions_of_their_own(visitor):
+    send(visitor, asked='[["Is this urgent?", []]]', q0123456789ab="Yes")
+    assert Request.objects.get().contact.answers == []
+
+
+def test_a_group_or_postcode_that_is_no_longer_asked_stops_nobody(visitor):
+    retired, unapproved, deleted = Group.objects.values_list("pk", flat=True)[:3]
+    Group.objects.filter(pk=retired).update(retired=True)
+    Group.objects.filter(pk=unapproved).update(approved=False)
+    Group.objects.filter(pk=deleted).delete()
+    assert 'name="postcode"' not in visitor.get("/ask/").text
+    send(visitor, groups=[retired, unapproved, deleted], postcode="3000")
+    request = Request.objects.get()
+    assert ([it.pk for it in request.groups.all()], request.contact.postcode) == ([retired], "3000")
+
+
+def test_what_is_sent_in_another_language_is_stored_for_staff_to_read(visitor):
+    EligibilityRules(postcodes="3000").save()
+    page = visitor.get("/ask/?lang=fa")
+    form = page.context["form"]
+    typed, card = (field.name for field in form.questions[:2])
+    assert 'name="postcode"' in page.text
+    assert re.search(r'value="No"[^>]*>\s*نه', page.text)
+    answers = {
+        "phone": "\u202a۰۴۹۱ ۵۷۰ ۱۵۶\u202c",
+        "email": "ｍｉｎａ＠example.org",
+        "postcode": "٣٠٠٠",
+        "former_names": "Mina Rahimi، مینا کریمی;",
+        "language": form["language"].value(),
+        "interpreter": "on",
+    }
+    sent = send(visitor, to="/ask/?lang=fa", **answers, **{typed: "३०५१", card: "No"})
+    request = Request.objects.get()
+    contact = request.contact
+    assert (contact.phone, contact.email) == ("0491 570 156", "mina@example.org")
+    assert (contact.postcode, contact.language, contact.interpreter) == ("3000", "fa", True)
+    assert request.former_names == ["Mina Rahimi", "مینا کریمی"]
+    assert contact.answers == [
+        ["What is your postcode?", "3051"],
+        ["Do you have a concession or health care card?", "No"],
+    ]
+    assert shipped("fa")["We have your request"] in sent.text
+    assert not visitor.cookies
+
+
+def test_a_deadline_is_recorded_in_english_whatever_the_page(visitor):
+    story = "I was sacked on 3 March 2026 and my hearing is on 9 May 2099."
+    for code in "en", "el":
+        send(visitor, to=f"/ask/?lang={code}", text=story, key=code)
+    english, greek = (list(it.deadlines.values()) for it in Request.objects.order_by("pk"))
+    for row in (*english, *greek):
+        del row["id"], row["request_id"]
+    assert english and english == greek
+
+
+@pytest.mark.parametrize(
+    ("page", "typed", "stored"),
+    [("zh-hans", "简体中文", "zh"), ("tr", "kürtçe", "ku"), ("ar", "Dari", "Dari"), ("en", "", "")],
+)
+def test_a_preferred_language_may_be_named_in_the_language_of_the_page(
+    visitor, page, typed, stored
+):
+    send(visitor, to=f"/ask/?lang={page}", language=typed)
+    assert Request.objects.get().contact.language == stored
+
+
+def test_changing_language_keeps_every_answer_and_sends_nothing(visitor):
+    switch = {"to": "/ask/?lang=es", "switched_from": "en"}
+    page = send(visitor, **switch, language="English", email="half@")
+    form = page.context["form"]
+    assert (shown_back(page), form["email"].value(), form.errors) == (STORY, "half@", {})
+    assert form["language"].value() == "Español"
+    assert send(visitor, **switch, language="Dari").context["form"]["language"].value() == "Dari"
+    assert not Request.objects.exists()
+
+
+@pytest.mark.parametrize("code", TRANSLATED)
+def test_the_form_and_its_errors_hold_no_unmarked_english(visitor, code):
+    mistakes = {"text": "x" * 50_001, "client_name": "x" * 201, "email": "x", "phone": "04"}
+    page = send(visitor, to=f"/ask/?lang={code}", **mistakes, safe_channels=["fax"]).text
+    assert f'<html lang="{code}" dir="{"rtl" if code in ("ar", "fa") else "ltr"}"' in page
+    assert '<span lang="en" dir="ltr">Demo Legal Service</span>' in page
+    assert 'dir="ltr" href="tel:131450"' in page
+    shown = html.unescape(re.sub(r'<span lang="en".*?</span>|<[^>]*>', " ", page))
+    assert not re.findall(r"\b(?:the|you|your|this|is|we|optional)\b", shown, re.IGNORECASE)
+
+
+def test_a_database_that_is_down_gives_their_words_back_in_their_language(visitor):
+    with connection.execute_wrapper(down):
+        held = send(visitor, to="/ask/?lang=vi")
+    assert (held.status_code, shown_back(held)) == (503, STORY)
+    assert shipped("vi")["Your request has not been sent yet"] in held.text
+    assert 'action="/ask/?lang=vi"' in held.text
+
+
+@pytest.mark.parametrize("ending", ["sent", "quick exit"])
+def test_the_history_cannot_bring_the_story_back_once_they_have_gone(visitor, ending):
+    mistaken = send(visitor, email="nope")
+    assert shown_back(send(visitor, email="nope")) == STORY
+    if ending == "sent":
+        send(visitor, earlier=hidden_in(mistaken)["earlier"])
+    else:
+        assert visitor.post(ping_of(mistaken)).status_code == 204
+    assert shown_back(send(visitor, email="nope")) == ""
+
+
+def test_after_quick_exit_the_sent_page_leads_to_the_other_site(visitor):
+    sent, others = send(visitor), send(visitor, key="someone else")
+    visitor.post(ping_of(sent))
+    assert visitor.get(sent.redirect_chain[0][0]).url == PublicForm.load().exit_url
+    assert visitor.get(others.redirect_chain[0][0]).status_code == 200

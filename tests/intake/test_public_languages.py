@@ -3,7 +3,7 @@ from django.http import HttpResponse
 from django.template import Context, Template
 from django.utils import translation
 
-from triage.intake.models.public_form import PublicLanguage
+from triage.intake.models import PublicLanguage
 from triage.intake.public_languages import in_english, in_their_language, wording
 
 pytestmark = pytest.mark.django_db

@@ -23,7 +23,7 @@ from triage.intake.public_languages import current_visit, iso_code, worded
 from triage.tables import fold
 
 SKIPPED = gettext_noop("I would rather not say")
-TOO_LONG = _("This is too long. Please make it shorter.")
+TOO_LONG = _("This is too long. Please shorten it.")
 _BETWEEN_NAMES = re.compile("[,;،؛，；、]")
 _SIGNER_SALT = "public questions"
 

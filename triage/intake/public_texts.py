@@ -14,6 +14,17 @@ from triage.intake.models.requests import DEFAULT_GROUPS
 from triage.intake.public_languages import TEXTS, register_texts
 
 OWN_WORDS = "The pages' own words"
+# A service that writes one of these, as the demo does, finds it translated already.
+COMMON = (
+    "Yes",
+    "No",
+    "Not sure",
+    "What is your postcode?",
+    "Do you have a concession or health care card?",
+    "Do you already have a lawyer for this problem?",
+    "A person will read your request, usually within two working days.",
+    "You can visit our front desk on weekdays, from 9 am to 5 pm.",
+)
 
 
 def _groups() -> list[str]:
@@ -31,9 +42,9 @@ register_texts("Areas", _areas)
 
 
 def shipped_data() -> list[str]:
-    """What a new service starts with in its database. The catalogues translate this too."""
+    """What the catalogues translate in case a service's database holds it."""
     areas = [area["plain_name"] for area in default_areas()]
-    return [*filter(None, PublicForm().texts), *DEFAULT_GROUPS, *areas]
+    return [*filter(None, PublicForm().texts), *COMMON, *DEFAULT_GROUPS, *areas]
 
 
 def english_texts() -> dict[str, str]:
