@@ -145,7 +145,10 @@ def test_an_old_number_or_name_is_neither_found_nor_kept(db, run_jobs):
         Contact.objects.update(phone="0491 570 110")
         Request.objects.filter(pk=request.pk).update(client_name="Ada Okafor")
         triggers.fire(Trigger.CORRECTED, [request.pk])
-    run_jobs(search.compact_later)
+    if search.compact_later.due():
+        search.compact_later.start()
+        run_jobs(search.compact_later)
+    assert not search.compact_later.due()
     assert found("0491 570 156") == found("Siobhan") == set()
     assert found("okafor 0491 570 110") == {"a"} and found("will") == {"a", "b"}
     assert not (stored_anywhere("51075194") or stored_anywhere("iobhan"))

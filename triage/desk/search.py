@@ -8,9 +8,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from django.core.cache import cache
 from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
+from django.utils import timezone
 
 from triage.core.batches import batched
 from triage.core.database import insert_rows
@@ -25,8 +27,9 @@ from triage.jobs.registry import task
 # A search itself reads this much of what is still to be indexed.
 MOST_READ = 100
 MOST_CHARACTERS_READ = 60_000
-# Of SQLite's index, while the database is locked.
-PAGES_MERGED_AT_ONCE = 500
+# Writers wait while SQLite's index is rebuilt, so that takes no more than this share of the time.
+REBUILDING_SHARE = 1 / 200
+_STALE = "search:stale"
 
 
 def matching(query: str) -> RawSQL | list[int]:
@@ -63,28 +66,34 @@ def forget(request_ids: Sequence[int], **_: Any) -> None:
     steps = Step.objects.filter(request__in=request_ids, stage="search")
     steps.update(status=Step.Status.WAITING, attempts=0, claim="")
     if connection.vendor == "sqlite":
-        compact_later.start_unless_queued()
+        cache.set(_STALE, True, None)
 
 
 def compact(progress: Progress = silent) -> None:
-    """Merge SQLite's index, which until then still holds the tokens of deleted entries."""
-    merge = "INSERT INTO desk_search(desk_search, rank) VALUES ('merge', %s)"
-    # A negative number starts a merge of everything, and a positive one carries on with it.
-    pages = -PAGES_MERGED_AT_ONCE
-    while connection.vendor == "sqlite":
-        progress("Merging the index", 0, 0)
-        with connection.cursor() as cursor:
-            before = connection.connection.total_changes
-            cursor.execute(merge, [pages])
-        if connection.connection.total_changes - before < 2:
-            return
-        pages = PAGES_MERGED_AT_ONCE
+    """Rebuild SQLite's index, which until then still holds the tokens of deleted entries.
+
+    Merging it is not enough: FTS5 keeps them if its segments happen to be on one level.
+    """
+    if connection.vendor == "sqlite":
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute("INSERT INTO desk_search(desk_search) VALUES ('rebuild')")
+            cache.delete(_STALE)
+
+
+def _is_time_to_compact() -> bool:
+    if not cache.get(_STALE):
+        return False
+    last = compact_later.latest()
+    if not (last and last.started_at and last.ended_at):
+        return True
+    return (timezone.now() - last.ended_at) * REBUILDING_SHARE >= last.ended_at - last.started_at
 
 
 compact_later = task(
     "desk.compact_search",
     "Clear changed details from the search index",
     Queue.BACKGROUND,
+    due=_is_time_to_compact,
     last=True,
 )(compact)
 

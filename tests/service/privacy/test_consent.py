@@ -4,7 +4,9 @@ import pytest
 from annotation.models import Annotation, Text
 from reporting.experiments.models import DatasetEntry
 from reporting.models import Mistake, Report
-from tests.factories import HOUSING, STORY, make_released
+from tests.factories import HOUSING, STORY, make_released, make_request
+from tests.pages import Page
+from triage.desk import cases
 from triage.intake import release
 from triage.intake.importing import import_requests
 from triage.intake.models import Labels, Release, Request
@@ -21,9 +23,10 @@ def test_withdrawing_deletes_what_was_made_and_marks_the_model(
 ):
     request, other = make_used(STORY), make_used("Someone else's story.")
     if route == "page":
-        client, page = client_for(intake), f"/requests/{request.pk}/privacy/"
-        assert "deletes its labels and annotations (1) for good" in client.get(page).text
-        client.post(f"{page}consent/", {"action": "withdraw"})
+        page = Page(client_for(intake), f"/requests/{request.pk}/privacy/")
+        asking = page.send("consent/", action="withdraw")
+        assert "labels and annotations (1)" in asking.text and Annotation.objects.count() == 2
+        asking.send()
     else:
         api_for(intake).put(f"/api/v1/consent/{request.reference}/", {"consent": False})
     for table in MADE:
@@ -75,3 +78,29 @@ def test_checkpoints_that_name_it_go_once_their_run_has_stopped(intake, settings
     Job.objects.update(state=State.FAILED)
     consent.delete_spoiled()
     assert list(folder.parent.iterdir()) == [folder]
+
+
+def test_a_refusal_is_called_one_and_consent_never_returns_by_a_stray_click(intake, client_for):
+    request = make_request()
+    client, address = client_for(intake), f"/requests/{request.pk}/privacy/"
+    old_tab = Page(client, address)
+    old_tab.send("consent/", action="withdraw")
+    now = Page(client, address)
+    assert "Their refusal has been recorded." in now.text and "withdrawn" not in now.text
+    for page, says in (old_tab, "Consent: now “Refused”"), (now, "Tick the box"):
+        page.send("consent/", action="consent")
+        assert says in client.get(address).text
+        assert not Request.objects.get().consent
+    now.send("consent/", action="consent", changed_mind="on")
+    assert Request.objects.get().consent
+
+
+def test_the_api_refuses_to_act_on_what_has_changed(intake, api_for):
+    request, api = make_request(reference="a"), api_for(intake)
+    seen = {"If-Match": api.get("/api/v1/personal-data/a/")["ETag"]}
+    for _ in range(2):
+        assert api.put("/api/v1/consent/a/", {"consent": False}, headers=seen).status_code == 200
+    assert api.put("/api/v1/consent/a/", {"consent": True}, headers=seen).status_code == 412
+    cases.close(request, intake, "advised")
+    assert api.delete("/api/v1/personal-data/a/", headers=seen).status_code == 412
+    assert not Request.objects.get().consent

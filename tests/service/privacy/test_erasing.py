@@ -5,19 +5,22 @@ import subprocess
 import sys
 from contextlib import closing
 from datetime import timedelta
+from io import StringIO
 from pathlib import Path
 
 import pytest
 from django.apps import apps
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.core.management import call_command
 from django.db import connection, models
 from django.utils import timezone
 
 from tests.factories import STORY, make_request, make_requests
+from tests.pages import Page
 from triage.accounts import audit
 from triage.core.errors import Conflict
-from triage.desk import search
+from triage.desk import cases, search
 from triage.desk.models import Case, Clearance
 from triage.intake import uploads
 from triage.intake.arrival import receive
@@ -106,6 +109,7 @@ def test_a_long_read_leaves_the_sweep_to_a_worker(transactional_db, run_jobs):
 
 def test_the_api_exports_and_erases_one_request_only(transactional_db, intake, api_for, make_used):
     request, other = make_used(SECRET, reference="a/1"), make_used(STORY)
+    search.index_all()
     Clearance.objects.create(request=request, other=other, by=intake, reason="Her husband.")
     api, address = api_for(intake), "/api/v1/personal-data/a/1/"
     data = api.get(address).json()
@@ -117,7 +121,11 @@ def test_the_api_exports_and_erases_one_request_only(transactional_db, intake, a
     assert STORY not in json.dumps(data)
     assert "husband" not in json.dumps(data)
 
-    assert api.delete(address).json() == {"uploads": 0, "swept": connection.vendor == "sqlite"}
+    assert api.delete(address).json() == {
+        "uploads": 0,
+        "swept": connection.vendor == "sqlite",
+        "duplicates": [other.reference],
+    }
     assert api.get(address).status_code == 404
     for table, lookup, _ in dependants():
         assert not table.objects.filter(**{lookup: request.pk}).exists()
@@ -135,6 +143,24 @@ def test_importing_the_file_again_leaves_it_out_and_says_so(db, tmp_path, rows):
     assert Request.objects.get().text == STORY
 
 
+def test_likely_duplicates_are_named_and_only_those_ticked_go(intake, client_for):
+    request, *copies = make_requests([SECRET] * 8, client_name="Ada Wombatson")
+    namesake, stranger = make_request(client_name="ada wombatson"), make_request("Other words.")
+    page = Page(client_for(intake), f"/requests/{request.pk}/privacy/")
+    assert all(it.reference in page.text for it in copies) and stranger.reference not in page.text
+    ticked = {"sure": "on", "also": [it.pk for it in copies]}
+    assert "Look again" in page.send(sure="on", also=stranger.pk).text
+    cases.close(copies[0], intake, "advised", "Rang her.")
+    refused = page.send(**ticked)
+    assert "now “Closed" in refused.text and Request.objects.count() == 10
+    refused.send()
+    assert set(Request.objects.all()) == {namesake, stranger}
+
+    twin = make_request(stranger.text, reference="the twin")
+    call_command("erase", stranger.reference, stderr=(said := StringIO()))
+    assert "legal-triage erase -- 'the twin'" in said.getvalue() and Request.objects.contains(twin)
+
+
 def test_retention_asks_first_and_spares_the_open_and_the_recent(admin, client_for, run_jobs):
     long_ago = {"created_at": timezone.now() - timedelta(days=31)}
     make_request(SECRET, **long_ago)
@@ -146,9 +172,9 @@ def test_retention_asks_first_and_spares_the_open_and_the_recent(admin, client_f
     assert Request.objects.count() == 4
 
     client = client_for(admin)
-    assert "This will erase 1 request<" in client.post("/privacy/", {"days": 30}).text
+    assert "This will erase 1 request " in client.post("/privacy/", {"days": 30}).text
     assert Retention.load().days is None
-    page = client.post("/privacy/", {"days": 30, "confirmed": 30}, follow=True)
+    page = client.post("/privacy/", {"days": 30, "confirmed": "yes"}, follow=True)
     assert "kept because not finished: <strong>1<" in page.text
     assert tasks.erase_expired.due()
     tasks.erase_expired.start()
@@ -181,9 +207,22 @@ def test_the_pages_are_accessible_on_a_phone(page_for, intake, make_used, check_
     intake.is_admin = True
     intake.save()
     page = page_for(intake, viewport={"width": 390, "height": 800})
-    for address in "/privacy/", "/public-form/", f"/requests/{make_used(SECRET).pk}/privacy/":
+    request, _ = make_used(SECRET), make_request(SECRET)
+    for note in "Rang on Monday.", "Her neighbour asked us too.":
+        cases.add_note(request, intake, note)
+    for address in "/privacy/", "/public-form/", f"/requests/{request.pk}/privacy/":
         page.goto(address)
         check_accessible(page)
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download their data").click()
+        page.get_by_role("button", name="Download the raw data").click()
     assert json.loads(download.value.path().read_text())["request"]["text"] == SECRET
+
+    page.get_by_role("link", name="Open their copy").click()
+    page.get_by_label("Include this note").last.uncheck()
+    check_accessible(page)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download as a file").click()
+    page.emulate_media(media="print")
+    for copy in download.value.path().read_text(), page.inner_text("body"):
+        assert SECRET in copy and "Rang on Monday." in copy
+        assert "neighbour" not in copy and "Include this note" not in copy

@@ -1,5 +1,7 @@
 """Consent, export and erasure through the API."""
 
+from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 from django.urls import path
@@ -10,16 +12,20 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from triage.accounts.models import Role
-from triage.intake import release
 from triage.intake.api import request_or_404
 from triage.intake.models import Request
-from triage.service.privacy import erasure, personal_data
+from triage.service.privacy import duplicates, erasure, facts, personal_data
+from triage.web.staleness import seen_by, tagged
 
 
 class ErasedSerializer(serializers.Serializer[Any]):
     uploads = serializers.IntegerField(help_text="Uploaded files that held a copy, now deleted.")
     swept = serializers.BooleanField(
         help_text="False if a worker has yet to clear the traces from the database's files."
+    )
+    duplicates = serializers.ListField(
+        child=serializers.CharField(),
+        help_text="Ids of requests that may be from the same person. They have not been erased.",
     )
 
 
@@ -28,12 +34,18 @@ class PersonalData(APIView):
 
     @extend_schema(summary="Export all that is held about a request", responses=OpenApiTypes.OBJECT)
     def get(self, request: Any, id: str) -> Response:
-        return Response(personal_data.export(request_or_404(id), request.user))
+        story = request_or_404(id)
+        seen = facts.of_request(story.pk)
+        return tagged(Response(personal_data.export(story, request.user)), seen)
 
     @extend_schema(summary="Erase a request, for good", responses={200: ErasedSerializer})
     def delete(self, request: Any, id: str) -> Response:
-        one = Request.objects.filter(pk=request_or_404(id).pk)
-        return Response(ErasedSerializer(erasure.erase(one, request.user, hurry=True)).data)
+        story = request_or_404(id)
+        alike = [it.other.reference for it in duplicates.of(story)]
+        check = partial(facts.require_erasable, story, seen_by(request))
+        one = Request.objects.filter(pk=story.pk)
+        erased = erasure.erase(one, request.user, hurry=True, check=check)
+        return Response(ErasedSerializer({**asdict(erased), "duplicates": alike}).data)
 
 
 class ConsentSerializer(serializers.Serializer[Any]):
@@ -53,7 +65,7 @@ class Consent(APIView):
     def put(self, request: Any, id: str) -> Response:
         story, sent = request_or_404(id), ConsentSerializer(data=request.data)
         sent.is_valid(raise_exception=True)
-        release.set_consent(story.pk, sent.validated_data["consent"], request.user)
+        facts.set_consent(story.pk, sent.validated_data["consent"], request.user, seen_by(request))
         return Response(sent.data)
 
 

@@ -1,7 +1,7 @@
 """Erasing requests: their rows, every copy of their words, and their traces in the database."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from triage.accounts.models import User
 from triage.core.batches import batched
 from triage.core.progress import Progress, silent
 from triage.desk import search
+from triage.intake import groups
 from triage.intake.models import Removal, Request
 from triage.service.privacy import consent, ledger
 from triage.service.privacy.models import Sweep
@@ -45,21 +46,26 @@ def erase(
     *,
     detail: str = "Erased",
     hurry: bool = False,
+    check: Callable[[], object] = bool,
     progress: Progress = silent,
 ) -> Erased:
     """Erase these for good. Each is asked again, under a lock, whether it is still among them.
 
-    With `hurry`, a sweep that would keep a page waiting is left to a worker.
+    With `hurry`, a sweep that would keep a page waiting is left to a worker. `check` may refuse:
+    it is called before anything is deleted, and again under the lock.
     """
     ids = list(requests.order_by("pk").values_list("pk", flat=True))
     if not ids:
         return Erased()
+    with transaction.atomic():
+        check()
     # Uploads go first: once the rows are gone, nothing says what to look for.
     done = Erased(uploads=forget_uploads(requests))
     for batch in batched(ids):
         progress("Erasing", done.requests, len(ids))
         with transaction.atomic():
             chosen = _lock(requests, batch)
+            check()
             ledger.record(Removal.Kind.ERASED, Request.objects.filter(pk__in=chosen))
             delete(chosen, by, detail)
         done.requests += len(chosen)
@@ -75,6 +81,7 @@ def delete(request_ids: Sequence[int], by: User | None, detail: str) -> None:
         return
     consent.unlearn(request_ids)
     Request.objects.filter(pk__in=request_ids).only("pk").delete()
+    groups.drop_unused()
     audit.record(by, audit.Action.CHANGED, detail, request_ids)
     Sweep.objects.create()
 

@@ -2,7 +2,6 @@
 
 from datetime import timedelta
 
-from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 
@@ -15,14 +14,7 @@ FINISHED = models.Q(case__state__in=Case.FINISHED, case__open=False)
 
 
 class Retention(Singleton):
-    days = models.PositiveIntegerField(
-        "Erase finished requests after this many days",
-        null=True,
-        blank=True,
-        validators=[MinValueValidator(1), MaxValueValidator(36_600)],
-        help_text="Counted from when a request arrived or was last changed, whichever is later. "
-        "Seven years is 2,557 days. Leave it empty to keep everything.",
-    )
+    days = models.PositiveIntegerField(null=True, help_text="Empty to keep everything.")
 
     def expired(self) -> models.QuerySet[Request]:
         return self._old().filter(FINISHED)

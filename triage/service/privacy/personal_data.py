@@ -16,11 +16,15 @@ from triage.desk.models import Case, Event, Outcome
 from triage.intake.models import Request
 
 Table = type[models.Model]
+_SAW_NAMES = "Saw the parties' names"
 # Any word of a conflict of interest could tell someone that their opponent has asked for help.
 _IN_PLACE_OF_CONFLICT: dict[str, dict[str, str]] = {
     Event.Kind.CLOSED_FOR_CONFLICT: {"kind": Event.Kind.CLOSED, "what": ""},
     Event.Kind.TAKEN_BACK_FOR_CONFLICT: {"kind": Event.Kind.TAKEN_BACK, "note": ""},
+    Event.Kind.NAMES_DISCLOSED: {"what": _SAW_NAMES},
 }
+# The audit trail repeats an event's label.
+_AUDITED_AS = {str(Event.Kind.NAMES_DISCLOSED.label): _SAW_NAMES}
 
 
 def dependants(model: Table = Request, path: str = "") -> Iterator[tuple[Table, str, Any]]:
@@ -51,8 +55,8 @@ def export(request: Request, by: User | None) -> dict[str, Any]:
         "request": _row(request),
         "records": records,
         "audit_trail": [
-            {"at": at, "by": _account(user), "action": action, "detail": detail}
-            for at, user, action, detail in events.values_list("at", "user", "action", "detail")
+            {"at": at, "by": _account(user), "action": action, "detail": _AUDITED_AS.get(it, it)}
+            for at, user, action, it in events.values_list("at", "user", "action", "detail")
         ],
         "area_names": Area.objects.names(),
     }

@@ -7,5 +7,6 @@ urlpatterns = [
     path("privacy/", views.settings_page, name="settings"),
     path("requests/<int:pk>/privacy/", views.request_page, name="request"),
     path("requests/<int:pk>/privacy/consent/", views.consent, name="consent"),
+    path("requests/<int:pk>/privacy/copy/", views.copy, name="copy"),
     path("requests/<int:pk>/privacy/export/", views.export, name="export"),
 ]
