@@ -57,7 +57,7 @@ ACCESS = {
         api/v1/requests/<id>/restore-deadline/
         api/v1/requests/<id>/detach-guidance/ requests/<pk>/sheet/ guidance/for/<pk>/
         requests/<pk>/privacy/ requests/<pk>/privacy/consent/ requests/<pk>/privacy/export/
-        api/v1/personal-data/<id>/ api/v1/consent/<id>/
+        requests/<pk>/privacy/copy/ api/v1/personal-data/<id>/ api/v1/consent/<id>/
         requests/<pk>/intake-record/ api/v1/requests/<id>/tell-lawyer/
         api/v1/requests/<id>/send-again/
         api/v1/requests/<id>/offer/ api/v1/requests/<id>/withdraw/ api/v1/requests/<id>/refer/
