@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import BooleanField, Expression, ExpressionWrapper
+from django.db.models import BooleanField, Expression, ExpressionWrapper, Q
 from django.db.models.functions import Length
 from django.utils import timezone
 
@@ -14,13 +14,14 @@ from triage.core.batches import batched
 from triage.core.database import insert_rows
 from triage.intake.backlog import STAGE_FAULTS, Backlog, Lane, Status
 from triage.intake.models import Request, Step
-from triage.intake.stages import STAGES, Stage, Trigger
+from triage.intake.stages import STAGES, Trigger
 
 # A change to no more requests than this runs their quick stages itself, for up to this long.
 FEW = 200
 SECONDS_AT_ONCE = 2
 # A story that broke a stage is likely to break it again, and may kill a worker as it does.
 RETRY_AFTER = timedelta(hours=1)
+SET_ASIDE = Q(case__set_aside=True)
 
 
 class Start(NamedTuple):
@@ -29,24 +30,28 @@ class Start(NamedTuple):
     request: int
     stage: str
     size: int
+    bulk: bool
     step: int | None
     waiting: bool = False
 
 
 def fire(trigger: Trigger, request_ids: Sequence[int]) -> None:
     """Start the stages that follow this trigger. Those that need a worker get a job."""
-    started: set[str] = set()
+    lanes: set[tuple[str, bool]] = set()
     for ids in batched(request_ids):
         if starts := list(would_start(trigger, ids)):
-            _store(starts, trigger.bulk)
-            started.update(start.stage for start in starts)
+            for bulk in {start.bulk for start in starts}:
+                _store([start for start in starts if start.bulk == bulk], bulk)
+            lanes.update((start.stage, start.bulk) for start in starts)
     # Only a change does work itself. A page that is being read leaves it all to the workers.
     at_once = len(request_ids) <= FEW and trigger is not Trigger.OPENED
+    started = {name for name, _ in lanes}
     for name in filter(started.__contains__, STAGES):
         if at_once and STAGES[name].at_once:
             with suppress(*STAGE_FAULTS):  # Its job meets the same fault, and shows it.
                 Backlog(name, request__in=request_ids).take_turn(SECONDS_AT_ONCE)
-        Lane(name, trigger.bulk).wake()
+        for bulk in (bulk for bulk in (False, True) if (name, bulk) in lanes):
+            Lane(name, bulk).wake()
 
 
 def would_start(trigger: Trigger, request_ids: Sequence[int]) -> Iterator[Start]:
@@ -57,21 +62,26 @@ def would_start(trigger: Trigger, request_ids: Sequence[int]) -> Iterator[Start]
     stale = {stage.name: stage.stale_before() for stage in stages}
     retry = timezone.now() - RETRY_AFTER
     requests = Request.objects.filter(pk__in=request_ids).order_by("pk")
-    for pk, size, *applies in requests.values_list("pk", Length("text"), *map(_is_for, stages)):
+    conditions = map(_holds, (SET_ASIDE, *(stage.only for stage in stages)))
+    for pk, size, is_aside, *applies in requests.values_list("pk", Length("text"), *conditions):
+        # Until staff open it, one that came in a flood gets what an import gets, and no sooner.
+        bulk = trigger.bulk or bool(is_aside and trigger is not Trigger.OPENED)
         for stage in (stage for stage, it_does in zip(stages, applies, strict=True) if it_does):
+            if is_aside and trigger is Trigger.ARRIVED and Trigger.IMPORTED not in stage.on:
+                continue
             if (step := steps.get((pk, stage.name))) is None:
-                yield Start(pk, stage.name, size, None)
+                yield Start(pk, stage.name, size, bulk, None)
                 continue
             limit = retry if step.status == Status.FAILED else stale[stage.name]
             too_old = step.status != Status.WAITING and limit and step.at < limit
             if too_old or trigger in stage.again_on:
-                yield Start(pk, stage.name, size, step.pk)
-            elif step.status != Status.DONE and step.bulk and not trigger.bulk:
-                yield Start(pk, stage.name, size, step.pk, waiting=True)
+                yield Start(pk, stage.name, size, bulk, step.pk)
+            elif step.status != Status.DONE and step.bulk and not bulk:
+                yield Start(pk, stage.name, size, bulk, step.pk, waiting=True)
 
 
-def _is_for(stage: Stage) -> Expression:
-    return ExpressionWrapper(stage.only, BooleanField())
+def _holds(condition: Q) -> Expression:
+    return ExpressionWrapper(condition, BooleanField())
 
 
 @transaction.atomic
