@@ -1,0 +1,42 @@
+"""When to ask a person which area is closest to their problem, and what to make of the answer."""
+
+import math
+from collections.abc import Collection, Hashable, Mapping
+from typing import TypeVar
+
+Area = TypeVar("Area", bound=Hashable)
+
+OPTIONS = 5
+# The share of answers that are taken to be a slip, which falls on any other option alike.
+ERROR_RATE = 0.2
+# So an option is this many times as likely to be chosen when it is right as when it is wrong.
+LIKELIHOOD_RATIO = (1 - ERROR_RATE) / (ERROR_RATE / OPTIONS)
+# Probabilities are stored to four places.
+_LEAST = 1e-4
+
+
+def _log_odds(probability: float) -> float:
+    bounded = min(max(probability, _LEAST), 1 - _LEAST)
+    return math.log(bounded / (1 - bounded))
+
+
+def options(probabilities: Mapping[Area, float]) -> list[Area]:
+    """The likeliest areas, or none if the model is sure or has nothing to go on.
+
+    It is unsure if an answer could put another area first, or if it thinks every area unlikely.
+    """
+    likeliest = sorted(probabilities, key=lambda area: -probabilities[area])[:OPTIONS]
+    if len(likeliest) < 2 or not probabilities[likeliest[0]]:
+        return []
+    first, second = (_log_odds(probabilities[area]) for area in likeliest[:2])
+    return likeliest if first - second < math.log(LIKELIHOOD_RATIO) or first < 0 else []
+
+
+def ranked(
+    probabilities: Mapping[Area, float], offered: Collection[Area] = (), chosen: Area | None = None
+) -> list[Area]:
+    """The areas by their odds, given that one of those offered was `chosen`, or none of them."""
+    weight = math.log(LIKELIHOOD_RATIO)
+    evidence = dict.fromkeys(offered, -weight) if chosen is None else {chosen: weight}
+    odds = {area: _log_odds(p) + evidence.get(area, 0) for area, p in probabilities.items()}
+    return sorted(odds, key=lambda area: -odds[area])
