@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
@@ -58,3 +60,20 @@ def test_an_admin_edits_and_a_download_loads_back(admin, intake, client_for):
     assert "bond back" in client_for(intake).get("/guidance/?q=BOND").text
     client.post(f"/guidance/{entry.pk}/edit/", {**fields, "retired": "on"})
     assert "bond back" not in client_for(intake).get("/guidance/").text
+
+
+def test_guidance_is_public_only_while_the_file_or_an_admin_says_so(load):
+    load("question,answer,public\nBond?,Apply.,yes\nWages?,Ask.,yes\nFines?,Appeal.,\n")
+    load("question,answer\nBond?,Apply.\nWages?,Words that nobody has marked.\n")
+    assert [entry.question for entry in Entry.objects.public()] == ["Bond?"]
+    with pytest.raises(Refused, match="“public” must be"):
+        load("question,answer,public\nBond?,Apply.,maybe\n")
+
+
+def test_an_older_form_cannot_make_changed_guidance_public_again(admin, client_for):
+    fields = {"question": "Bond?", "answer": "Apply.", "public": True}
+    client, url = client_for(admin), f"/guidance/{Entry.objects.create(**fields).pk}/edit/"
+    seal = re.search(r'name="as_seen" value="(.*?)"', client.get(url).text)[1]
+    Entry.objects.update(public=False)
+    assert "Nothing was saved" in client.post(url, fields | {"as_seen": seal}).text
+    assert not Entry.objects.public()

@@ -42,6 +42,14 @@ def test_only_guidance_that_fits_is_offered(ranked):
     assert ranked(make_request("Someone copied my song and put it online.")) == []
 
 
+def test_the_public_are_offered_only_what_clearly_fits(ranked):
+    Entry.objects.update(public=True)
+    clear = make_request("I moved out a month ago and my landlord will not give my bond back.")
+    loose = make_request("The real estate agent has put my rent up twice this year.")
+    assert ranked(clear) == ranked(loose) == [BOND]
+    assert (readings.for_public(clear).question, readings.for_public(loose)) == (BOND, None)
+
+
 def test_a_change_to_the_library_ranks_again(ranked):
     request = make_request(STORY)
     ranked(request)

@@ -8,7 +8,7 @@ from triage.guidance.models import Entry
 class GuidanceSerializer(serializers.ModelSerializer[Entry]):
     class Meta:
         model = Entry
-        fields = ("id", "question", "answer", "explanation", "updated_at")
+        fields = ("id", "question", "answer", "explanation", "public", "updated_at")
 
 
 class Guidance(generics.ListAPIView[Entry]):

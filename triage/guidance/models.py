@@ -13,6 +13,9 @@ class LibraryQuerySet(models.QuerySet["Entry"]):
     def current(self) -> "LibraryQuerySet":
         return self.filter(retired=False)
 
+    def public(self) -> "LibraryQuerySet":
+        return self.current().filter(public=True)
+
 
 class Entry(models.Model):
     """A fact sheet or standard answer. It is never deleted, so old referrals still read."""
@@ -21,6 +24,13 @@ class Entry(models.Model):
     answer = models.TextField(max_length=5000, help_text="The short answer, in plain words.")
     explanation = models.TextField(
         max_length=30_000, blank=True, help_text="Optional: the detail, and where to get help."
+    )
+    public = models.BooleanField(
+        "fit for the public",
+        default=False,
+        db_default=False,
+        help_text="Someone whose story it clearly fits sees all of it once they have sent the "
+        "public form, as information and not advice.",
     )
     retired = models.BooleanField("no longer offered", default=False)
     updated_at = models.DateTimeField(auto_now=True, db_index=True)
@@ -57,6 +67,7 @@ class Reading(models.Model):
     )
     summary = models.TextField(blank=True, help_text="Machine-written. Empty for a short story.")
     matches = models.JSONField(default=list, help_text="Ids of the entries that fit, best first.")
+    clear = models.BooleanField(db_default=False, help_text="The best of them clearly fits.")
 
 
 class Attachment(models.Model):

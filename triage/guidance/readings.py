@@ -54,11 +54,12 @@ def rank(requests: Sequence[Request]) -> None:
     if changed := library_changed_at():
         for request in requests:
             with companions.sparing_english():
-                _store(request, matches=_matches(request, changed))
+                matches, clear = _matches(request, changed)
+            _store(request, matches=matches, clear=clear)
 
 
-def _matches(request: Request, changed: datetime) -> list[int]:
-    """The entries that fit the story's English or its other language, best first."""
+def _matches(request: Request, changed: datetime) -> tuple[list[int], bool]:
+    """The entries that fit the story in any language, best first, and whether one clearly does."""
     from triage.nlp.answers import library
     from triage.nlp.encoders import open_encoder
 
@@ -77,7 +78,8 @@ def _matches(request: Request, changed: datetime) -> list[int]:
         fitting = vectors.rank(story, threshold=threshold)
         margins += [(match.score - threshold, entry_ids[match.position]) for match in fitting]
     margins.sort(key=lambda pair: -pair[0])
-    return list(dict.fromkeys(pk for _, pk in margins))[: library.MOST_OFFERED]
+    clear = any(margin >= library.CLEAR_MARGIN for margin, _ in margins)
+    return list(dict.fromkeys(pk for _, pk in margins))[: library.MOST_OFFERED], clear
 
 
 @lru_cache(maxsize=2)
@@ -103,6 +105,12 @@ def summarise(requests: Sequence[Request]) -> None:
 def _store(request: Request, **fields: Any) -> None:
     if Request.objects.lock([request.pk]):
         Reading.objects.update_or_create(request=request, defaults=fields)
+
+
+def for_public(request: Request) -> Entry | None:
+    """The entry that fits best, if it clearly does and an admin has marked it fit for them."""
+    reading = Reading.objects.filter(pk=request.pk, clear=True).first()
+    return Entry.objects.public().filter(pk=reading.matches[0]).first() if reading else None
 
 
 def help_with(request: Request, stages: Mapping[str, str]) -> Help:

@@ -17,12 +17,13 @@ from triage.intake.models import Request
 from triage.tables import FORMATS, csv_chunks
 from triage.web.forms import SmallTableForm, form_page, posted
 from triage.web.responses import as_file, done
+from triage.web.staleness import guard, guarded
 
 
 class EntryForm(forms.ModelForm):
     class Meta:
         model = Entry
-        fields = ["question", "answer", "explanation", "retired"]
+        fields = ["question", "answer", "explanation", "public", "retired"]
         widgets = {"answer": forms.Textarea({"rows": 4})}
 
     def clean(self) -> Any:
@@ -70,9 +71,10 @@ def entry(request: SignedInRequest, pk: int) -> HttpResponse:
 
 
 @allow(Role.ADMIN)
+@guarded
 def edit(request: SignedInRequest, pk: int | None = None) -> HttpResponse:
     stored = None if pk is None else get_object_or_404(Entry, pk=pk)
-    form = EntryForm(posted(request), instance=stored)
+    form = guard(EntryForm(posted(request), instance=stored))
     if form.is_valid():
         saved = form.save()
         audit.record(request.user, audit.Action.CHANGED, f"Saved guidance entry {saved.pk}")
@@ -82,13 +84,15 @@ def edit(request: SignedInRequest, pk: int | None = None) -> HttpResponse:
 
 
 @allow(Role.ADMIN)
+@guarded
 def upload(request: SignedInRequest) -> HttpResponse:
     form = SmallTableForm(request.POST or None, request.FILES or None)
     if form.is_valid():
         with form.on_disk() as (path, name):
             return done(request, import_guidance(path, request.user, name), "guidance:library")
     intro = (
-        "The file needs the columns question and answer, and may have explanation. "
+        "The file needs the columns question and answer, and may have explanation and public "
+        "(yes if it is fit for the public). "
         "A question that is already in the library takes the file's answer. Nothing is removed."
     )
     return form_page(request, form, "Import guidance", intro=intro, submit="Import")

@@ -12,6 +12,12 @@ from django.utils.crypto import salted_hmac
 from triage.intake.models import reference_from
 
 SHOWN_FOR = timedelta(minutes=30)
+# Questions and crisis contacts hint at the story, so an address shows them for less time.
+QUESTIONS_SHOWN_FOR = timedelta(minutes=10)
+# For this long after the form was sent, each answer leads to a new address.
+RENEWED_FOR = timedelta(hours=1)
+# A page that is still open can send its answer for this long.
+ANSWERED_FOR = timedelta(days=1)
 _SALT = "public form"
 
 
@@ -29,9 +35,9 @@ class Receipt:
         return cls(seed, "safe_channels" in sent)
 
     @classmethod
-    def read(cls, token: str) -> Self | None:
+    def read(cls, token: str, max_age: timedelta = SHOWN_FOR) -> Self | None:
         try:
-            return cls(*signing.loads(token, salt=_SALT, max_age=SHOWN_FOR))
+            return cls(*signing.loads(token, salt=_SALT, max_age=max_age))
         except signing.BadSignature:
             return None
 

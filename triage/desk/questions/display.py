@@ -1,10 +1,12 @@
-"""A request's answers, as staff and lawyers see them."""
+"""A request's questions and answers, as staff and lawyers see them."""
 
 from dataclasses import dataclass
 from datetime import datetime
 
-from triage.desk.models import Answer
+from triage.desk.models import Answer, Case
 from triage.desk.models.questions import FROM_THE_MODEL
+from triage.desk.questions import areas, selection
+from triage.desk.questions.question import Question
 from triage.intake.models import Request
 
 WITHHELD = "A further question"
@@ -29,9 +31,9 @@ class ShownAnswer:
         return "Their own answer" if self.own else "Taken down by staff"
 
 
-def is_hidden(request: Request, kind: str) -> bool:
+def is_hidden(case: Case, kind: str) -> bool:
     """A blind review learns nothing of the questions that the model's view led to."""
-    return request.case.blind and kind in FROM_THE_MODEL
+    return case.blind and kind in FROM_THE_MODEL
 
 
 def answers_of(request: Request) -> list[ShownAnswer]:
@@ -42,10 +44,19 @@ def answers_of(request: Request) -> list[ShownAnswer]:
     return [
         _shown(it, WITHHELD if hidden else it.question)
         for it in request.answers.select_related("by")
-        if not (hidden := is_hidden(request, it.kind)) or it.flagged
+        if not (hidden := is_hidden(request.case, it.kind)) or it.flagged
     ]
 
 
 def _shown(it: Answer, question: str) -> ShownAnswer:
     by = it.by.name if it.by else None
     return ShownAnswer(it.pk, it.kind, question, it.text, it.own, by, it.at, it.typed, it.flagged)
+
+
+def questions_for(request: Request) -> list[Question]:
+    """What staff or a program could still usefully ask."""
+    return [it for it in selection.choose(request) if not is_hidden(request.case, it.kind)]
+
+
+def area_order(request: Request) -> areas.Order | None:
+    return None if request.case.blind else areas.answered_order(request)

@@ -35,6 +35,10 @@ class Question:
         return not (self.options or self.is_date)
 
     @property
+    def labelled(self) -> list[dict[str, str]]:
+        return [{"value": value, "label": label} for value, label in self.options]
+
+    @property
     def in_full(self) -> str:
         """A date's hint names the limit that it is for."""
         return f"{self.text} ({self.hint})" if self.is_date and self.hint else self.text
