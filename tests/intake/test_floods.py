@@ -10,7 +10,7 @@ from django.db import connection
 from django.test import Client, RequestFactory
 from django.utils import timezone
 
-from tests.factories import make_request
+from tests.factories import STORY, make_request
 from triage.intake import floods, migrations
 from triage.intake.arrival import receive
 from triage.intake.backlog import Lane
@@ -74,7 +74,7 @@ def test_an_emergency_over_the_limit_gets_its_reference_and_is_screened(db, monk
     page = Client().post("/ask/", {"text": THREAT}, follow=True)
     request = Request.objects.get()
     assert request.reference in page.text
-    assert (request.case.set_aside, request.case.level) == (True, "now")
+    assert (request.case.open, request.case.level) == (True, "now")
     held = Client().post("/ask/", {"text": "I have nowhere to sleep."})
     assert held.status_code == 429
     assert "I have nowhere to sleep." in held.text
@@ -82,8 +82,8 @@ def test_an_emergency_over_the_limit_gets_its_reference_and_is_screened(db, monk
 
 
 def test_model_work_on_a_flood_waits_for_all_other_until_staff_open_it(db):
-    aside, _ = receive(by=None, source="public", text=THREAT, set_aside=True)
-    ordinary = make_request()
+    aside, _ = receive(by=None, source="public", text=STORY, set_aside=True)
+    ordinary = make_request(STORY * 2)
     waiting = aside.steps.filter(status="waiting")
     assert set(waiting.values_list("stage", "bulk")) == {
         (stage, True) for stage in ("areas", "meaning", "limits", "redaction")

@@ -68,6 +68,9 @@ def record(request: Request, question: Question, value: str, by: User | None, ow
                 _raise_alarm(request, case, kinds)
             if question.kind == Kind.PARTY:
                 _add_party(request, value, by)
+        if kinds and not case.set_aside:
+            # Otherwise its alert would wait, with those of a flood, for the rest to be read.
+            request.steps.filter(stage="meaning").update(bulk=False)
         if _may_hold_a_date(answer):
             fire(Trigger.DATED, [request.pk])
     return True
@@ -139,9 +142,7 @@ def _raise_alarm(request: Request, case: Case, kinds: list[str]) -> None:
         case.stated_level, case.overruled = "", None
         cases.log(request, None, Event.Kind.LEVEL_LAPSED)
     # It becomes "now" afresh, so those on duty are told even if it has been opened.
-    case.imminence, case.now_since, case.set_aside = 1, None, False
-    # An alert about one of many waits for the rest to be read.
-    request.steps.filter(stage="meaning").update(bulk=False)
+    case.imminence, case.now_since = 1, None
 
 
 def _add_party(request: Request, name: str, by: User | None) -> None:
