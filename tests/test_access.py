@@ -37,6 +37,8 @@ ACCESS = {
         duty/on/ duty/off/
         requests/<pk>/edit/ api/v1/requests/<id>/add-to-story/
         api/v1/requests/<id>/decide-eligibility/
+        api/v1/requests/<id>/questions/ api/v1/requests/<id>/answer-question/
+        api/v1/requests/<id>/withdraw-answer/
         add/ releases/ releases/<pk>/ api/v1/releases/<id>/
         requests/ requests/next/ requests/<pk>/ requests/<pk>/next/ requests/<pk>/ready/
         requests/<pk>/hold/ api/v1/requests/<id>/act-on-flag/ api/v1/requests/<id>/restore-flag/
@@ -78,6 +80,7 @@ ACCESS = {
         guidance/ guidance/<pk>/ api/v1/guidance/ v0/entities-nested/ v0/entities-terminal/
     """,
     "admin": """
+        questions/ questions/add/ questions/<pk>/
         people/ people/second-factor/ people/invite/ people/invite-firm/ people/<pk>/
         people/<pk>/link/ people/<pk>/deactivate/ people/<pk>/reactivate/
         people/<pk>/reset-second-factor/ audit/ audit/export/ jobs/ groups/ groups/<pk>/

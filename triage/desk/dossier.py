@@ -17,7 +17,9 @@ from triage.desk.conflicts import Match
 from triage.desk.deadlines import Question, questions
 from triage.desk.eligibility import Assessment, Rules
 from triage.desk.models import Case, Deadline, Flag, Hint, Matter, Referral, Review, Unread
-from triage.desk.questions.display import ShownAnswer, answers_of
+from triage.desk.questions import display
+from triage.desk.questions.areas import Order
+from triage.desk.questions.question import Question as ToAsk
 from triage.desk.related import Duplicate, Similar
 from triage.guidance import readings
 from triage.intake import stages
@@ -112,8 +114,16 @@ class Dossier:
         return questions(list(self.request.running_limits.select_related("limit")))
 
     @cached_property
-    def answers(self) -> list[ShownAnswer]:
-        return answers_of(self.request)
+    def answers(self) -> list[display.ShownAnswer]:
+        return display.answers_of(self.request)
+
+    @cached_property
+    def to_ask(self) -> list[ToAsk]:
+        return display.questions_for(self.request)
+
+    @cached_property
+    def area_order(self) -> Order | None:
+        return display.area_order(self.request) if self.answers else None
 
     @property
     def redaction_warning(self) -> str:

@@ -5,6 +5,7 @@ from celery.signals import worker_init
 
 from triage.core.progress import Progress
 from triage.desk import comparisons, findings, hand_off, matters, notices, queue
+from triage.intake import floods
 from triage.intake.backlog import SECONDS_A_TURN
 from triage.intake.stages import Trigger
 from triage.intake.triggers import fire, would_start
@@ -44,6 +45,6 @@ def new_day(progress: Progress) -> None:
 def start_rounds(**_: object) -> None:
     """These are no jobs. Each has a thread, so that a server that hangs holds up nothing else."""
     repeat = partial(runs.repeat, until=runs.stopping)
-    for step in (matters.expire_offers, notices.send_due, hand_off.send_due):
+    for step in (matters.expire_offers, notices.send_due, hand_off.send_due, floods.forget_ended):
         repeat(timedelta(seconds=5), step)
     repeat(timedelta(seconds=30), notices.owe_for_changes)

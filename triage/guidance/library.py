@@ -12,7 +12,8 @@ from triage.core.errors import Refused
 from triage.guidance.models import MAX_ENTRIES, Entry
 from triage.tables import Row, fold, read_table, yes_or_no
 
-COLUMNS = ("question", "answer", "explanation")
+TEXTS = ("question", "answer", "explanation")
+COLUMNS = (*TEXTS, "public")
 FULL = f"The library holds at most {MAX_ENTRIES:,} entries."
 
 
@@ -30,7 +31,7 @@ def import_guidance(path: Path, by: User | None = None, name: str | None = None)
             wrong += 1
         elif entry := _entry(row):
             first = wanted.setdefault(fold(entry.question), entry)
-            if (first.answer, first.explanation) != (entry.answer, entry.explanation):
+            if any(getattr(first, name) != getattr(entry, name) for name in COLUMNS[1:]):
                 row.reject("An earlier row gives this question another answer.")
         if count - wrong > MAX_ENTRIES:
             raise Refused(f"{table.name}, row {row.number}: {FULL}")
@@ -41,8 +42,10 @@ def import_guidance(path: Path, by: User | None = None, name: str | None = None)
 
 
 def _entry(row: Row) -> Entry | None:
-    entry = Entry(**{column: row.get(column) for column in COLUMNS})
-    for column in COLUMNS:
+    if (public := yes_or_no(row.get("public") or "0")) is None:
+        row.reject("“public” must be yes, no or empty.")
+    entry = Entry(**{column: row.get(column) for column in TEXTS}, public=bool(public))
+    for column in TEXTS:
         try:
             Entry._meta.get_field(column).formfield().clean(row.get(column))  # type: ignore[union-attr]
         except ValidationError as error:
@@ -60,7 +63,8 @@ def _store(wanted: dict[str, Entry], fields: list[str], by: User | None) -> tupl
         if any(getattr(known[key], field) != getattr(wanted[key], field) for field in fields):
             wanted[key].pk, wanted[key].updated_at = known[key].pk, timezone.now()
             changed.append(wanted[key])
-    Entry.objects.bulk_update(changed, [*fields, "updated_at"], batch_size=100)
+    # New words are not fit for the public until an admin says so, as the file may.
+    Entry.objects.bulk_update(changed, [*{*fields, "public"}, "updated_at"], batch_size=100)
     added = Entry.objects.bulk_create(entry for key, entry in wanted.items() if key not in known)
     if added or changed:
         audit.record(

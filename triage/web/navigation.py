@@ -45,6 +45,7 @@ MENU = {
         ("Groups", "intake:groups"),
         ("Public form", "intake:public-settings"),
         ("Eligibility", "desk:eligibility"),
+        ("Questions", "desk:questions"),
         ("Time limits", "desk:limits"),
         ("Referrals", "desk:services"),
         ("Hand-off", "desk:hand-off"),

@@ -5,7 +5,7 @@ from typing import Any
 from django.urls import path
 
 from triage.desk.actions import ACTIONS
-from triage.desk.api import admin, handling, matters, queue, requests
+from triage.desk.api import admin, handling, matters, questions, queue, requests
 from triage.desk.matters import ANSWERS
 
 _ALL: Any = {"get": "list", "post": "create"}
@@ -20,6 +20,7 @@ urlpatterns = [
     path("requests/", requests.Requests.as_view(), name="api-requests"),
     path("requests/<path:id>/reviews/", requests.Reviews.as_view(), name="api-reviews"),
     path("requests/<path:id>/context/", handling.Context.as_view(), name="api-context"),
+    path("requests/<path:id>/questions/", questions.Questions.as_view(), name="api-questions"),
     *(
         path(f"requests/<path:id>/{name}/", handling.view_of(action), name=f"api-{name}")
         for name, action in ACTIONS.items()

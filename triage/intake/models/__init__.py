@@ -2,6 +2,7 @@
 
 from triage.intake.models.digest_key import DigestKey
 from triage.intake.models.eligibility import EligibilityDecision, EligibilityRules
+from triage.intake.models.floods import FloodCount
 from triage.intake.models.public_form import PublicForm, PublicLanguage
 from triage.intake.models.releases import Labels, Release, Scheme
 from triage.intake.models.requests import (

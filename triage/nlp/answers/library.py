@@ -14,6 +14,8 @@ DEFAULT_ENCODER = "sentence-transformers/all-mpnet-base-v2"
 MIN_SIMILARITY = 0.35
 # The same for the default multilingual encoder, which finds any two texts more alike.
 MIN_MULTILINGUAL_SIMILARITY = 0.4
+# This far above either, an entry clearly fits.
+CLEAR_MARGIN = 0.25
 MOST_OFFERED = 5
 
 
