@@ -1,0 +1,67 @@
+from playwright.sync_api import expect
+
+from tests.desk.steps import THREAT, case_of, hearing_in, in_days
+from tests.factories import FAMILY, HOUSING, WORK, area, make_user
+from triage.desk.models import Service
+
+LAPTOP = {"viewport": {"width": 1280, "height": 800}}
+
+
+def directory():
+    for name in (HOUSING, WORK, FAMILY, "Tax", "Migration"):
+        Service.objects.create(name=f"{name} line", contact="5550 0100").areas.add(area(name))
+
+
+def in_view(page):
+    for role, name in (
+        *(("radio", tab) for tab in ("Offer", "Refer", "Close")),
+        ("button", "Refer and finish"),
+    ):
+        expect(page.get_by_role(role, name=name, exact=True)).to_be_in_viewport(ratio=1)
+
+
+def test_three_clicks_take_a_request_from_the_queue_to_a_referral(page_for, intake, suggested):
+    directory()
+    request = suggested({HOUSING: 0.9})
+    page = page_for(intake, java_script_enabled=False, **LAPTOP)
+    page.goto("/requests/")
+    page.get_by_role("link", name=request.reference).click()
+    page.get_by_role("radio", name=HOUSING).click()
+    page.get_by_role("button", name="Refer and finish").click()
+    expect(page.get_by_text("The referral is recorded")).to_be_visible()
+    assert (
+        case_of(request).state == "referred" and request.reviews.get().areas.get().name == HOUSING
+    )
+
+
+def test_two_people_on_a_flagged_blind_request_lose_nothing(
+    page_for, intake, suggested, blind_share, check_accessible
+):
+    directory(), blind_share(1)
+    request = suggested({HOUSING: 0.9}, f"{THREAT} {hearing_in(15)} I was sacked.")
+    mine, theirs = page_for(intake, **LAPTOP), page_for(make_user("intake"), **LAPTOP)
+    for page in mine, theirs:
+        page.goto(f"/requests/{request.pk}/")
+        in_view(page)
+    mine.get_by_role("checkbox", name=WORK).check()
+    expect(mine.locator("#best-services li").first).to_contain_text(f"Takes {WORK}")
+    mine.get_by_text("Find another service").click()
+    mine.get_by_role("searchbox", name="what it does").fill("migr")
+    mine.get_by_role("radio", name="Migration line").check()
+    mine.get_by_label("Add a note").fill("She is safe tonight.")
+    check_accessible(mine)
+
+    theirs.get_by_label("Add a note").fill("The court rang.")
+    theirs.get_by_label("Date of this deadline").fill(str(in_days(8)))
+    theirs.get_by_role("button", name="Confirm").click()
+    expect(theirs.get_by_text("Corrected from")).to_be_visible()
+    expect(theirs.get_by_label("Add a note")).to_have_value("The court rang.")
+
+    mine.get_by_role("button", name="Refer, keep open").click()
+    expect(mine.get_by_role("alert")).to_contain_text("Deadlines: now")
+    assert not request.referrals.exists() and case_of(request).blind
+    mine.get_by_role("button", name="Refer, keep open").dblclick()
+    expect(mine.locator(".referred")).to_contain_text("Migration line")
+    expect(mine.locator(".timeline")).to_contain_text("She is safe tonight.")
+    review = request.reviews.get()
+    assert review.blind and review.areas.get().name == WORK and case_of(request).open
