@@ -82,8 +82,9 @@
     request.onload = request.onerror = request.ontimeout = function () {
       var page = request.response;
       pending = null;
-      // A proxy's error, or a hotspot's sign-in page, must not take the story's place.
-      if (page && page.getElementById("exit")) show(page, request.responseURL, request.switching);
+      // Neither a hotspot's sign-in page nor an error with no way to try again replaces the form.
+      var ours = page && page.getElementById("exit") && (request.status < 500 || page.forms.length);
+      if (ours) show(page, request.responseURL, request.switching);
       else say("offline", beside).focus();
     };
     say("sending", beside);

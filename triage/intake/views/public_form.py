@@ -42,6 +42,8 @@ BROKEN = gettext_noop(
 CONFIRM = gettext_noop("Please check that this is what you want to tell us, then send it.")
 # The name of the language buttons. Their value is the language that the person is leaving.
 SWITCH = "switched_from"
+# For a few minutes Chrome keeps a whole page for Back, story and all, in spite of `no-store`.
+FORGET_PAGES = {"Clear-Site-Data": '"cache"'}
 
 
 # The form acts for no account, so a CSRF token would guard nothing. It would only leave a cookie
@@ -111,7 +113,10 @@ def _earlier(request: HttpRequest) -> list[str]:
 
 def _finish(request: HttpRequest, receipt: Receipt) -> HttpResponse:
     departures.spend(_earlier(request))
-    return HttpResponseRedirect(with_language(receipt.url), status=303)
+    # Clearing can take a phone some seconds, and a script leaves no page behind anyway.
+    by_script = request.headers.get("Sec-Fetch-Mode") == "cors"
+    headers = {} if by_script else FORGET_PAGES
+    return HttpResponseRedirect(with_language(receipt.url), status=303, headers=headers)
 
 
 def _hold(
@@ -139,7 +144,7 @@ def _show_back(
 def leave(request: HttpRequest) -> HttpResponse:
     """Browsers call this as they follow Quick exit, which never waits for it."""
     departures.spend(departures.marks_in(request.GET.get("marks", "")))
-    return HttpResponse(status=204)
+    return HttpResponse(status=204, headers=FORGET_PAGES)
 
 
 def public_page(name: str, service: PublicForm, status: int = 200, **context: Any) -> HttpResponse:
