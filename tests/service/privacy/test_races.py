@@ -23,7 +23,7 @@ def test_nothing_that_is_written_during_an_erasure_outlasts_it(transactional_db,
         with suppress(Conflict):
             cases.add_note(request, intake, MARK)
 
-    for _ in range(4):
+    for _ in range(5):
         [request] = make_all_released([f"{STORY} {MARK}"], client_name=f"Kim {MARK}")
         stages = ("words", "names", "search")
         Step.objects.filter(stage__in=stages).update(status="waiting")

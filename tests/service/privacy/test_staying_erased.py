@@ -4,7 +4,7 @@ import pytest
 from django.core.files.base import ContentFile
 
 from tests.factories import STORY, make_request
-from triage.intake import digests, uploads
+from triage.intake import digests, rewriting, uploads
 from triage.intake.arrival import receive
 from triage.intake.importing import import_requests
 from triage.intake.models import Group, Removal, Request, Upload
@@ -66,6 +66,14 @@ def test_a_row_from_before_staff_edited_it_stays_out(db, tmp_path):
     assert kept_out("", STORY, "Kim Lee", "")
     import_requests(file)
     assert not Request.objects.exists()
+
+
+def test_a_newer_copy_stays_out_though_staff_had_added_to_the_story(intake):
+    request = make_request(client_name="Kim Lee")
+    rewriting.add_to(request, intake, "She rang to say that it is cold.")
+    rewriting.rewrite(request, newer := f"{STORY} Now he wants me out.", intake)
+    erase(request)
+    assert kept_out("", newer, "Kim Lee") and kept_out("", STORY, "Kim Lee")
 
 
 def test_the_digests_of_the_first_release_still_count(db):

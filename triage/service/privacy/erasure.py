@@ -14,8 +14,9 @@ from triage.accounts.models import User
 from triage.core.batches import batched
 from triage.core.progress import Progress, silent
 from triage.desk import search
+from triage.desk.models import Case
 from triage.intake import groups
-from triage.intake.models import Removal, Request
+from triage.intake.models import Release, Removal, Request
 from triage.service.privacy import consent, ledger
 from triage.service.privacy.models import Sweep
 from triage.service.privacy.personal_data import Table, dependants
@@ -87,10 +88,18 @@ def delete(request_ids: Sequence[int], by: User | None, detail: str) -> None:
 
 
 def _lock(requests: QuerySet[Request], ids: Sequence[int]) -> list[int]:
-    """In the order that others take them: the request, its text, then all that refers to it."""
+    """In the order that others take them: case, request, release, text, then whatever is left."""
+
+    def lock(table: Table) -> None:
+        rows = table._default_manager.filter(pk__in=ids).order_by("pk")
+        list(rows.values_list("pk").select_for_update())
+
+    lock(Case)
     Request.objects.lock(ids)
+    # Annotators share this one while they wait for the text, so it cannot be left until later.
+    lock(Release)
     lock_texts(ids)
-    list(Request.objects.filter(pk__in=ids).order_by("pk").values_list("pk").select_for_update())
+    lock(Request)
     return list(requests.filter(pk__in=ids).values_list("pk", flat=True))
 
 

@@ -68,11 +68,16 @@ def _wordings(requests: QuerySet[Request]) -> Iterator[list[Wording]]:
         earlier[wording.request_id].append(wording)
     for it in requests.prefetch_related("parties"):
         names, stories = [it.client_name, *it.former_names], [old.story for old in earlier[it.pk]]
+        # A file has the story as it was sent, without what staff have added to it.
+        kept = (
+            digests.to_keep(it.reference, text, names, it.other_party, stories)
+            for text in {it.text, it.sent_text}
+        )
         present = Wording(
             request=it,
             story=digests.of_story(it.text),
             by_id=digests.by_id(it.reference, it.text),
-            digests=sorted(digests.to_keep(it.reference, it.text, names, it.other_party, stories)),
+            digests=sorted(set().union(*kept)),
         )
         yield [*earlier[it.pk], present]
 
