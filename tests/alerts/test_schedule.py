@@ -161,3 +161,19 @@ def test_nothing_is_sent_from_the_demo(webhook, mailbox, later, settings, client
     page = client_for(admin).post("/alerts/test/", follow=True).text
     assert "Nothing is sent from the demo" in page
     assert not webhook.calls and not mailbox.messages
+
+
+def test_a_flood_is_told_of_in_one_line_and_no_more_often_than_a_repeat(webhook, later):
+    def junk():
+        Case.objects.filter(pk=emergency().pk).update(set_aside=True)
+
+    for _ in range(4):
+        junk()
+        later(minutes=2)
+    assert len(webhook.calls) == 1 and "from a flood, 1 may need" in webhook.texts[0]
+    later(minutes=15), later(hours=1)
+    assert len(webhook.calls) == 2 and "from a flood, 4 may need" in webhook.texts[1]
+    real = emergency()
+    later(seconds=2)
+    assert "1 request needs someone now" in webhook.texts[2]
+    assert f"/requests/{real.pk}/" in webhook.texts[2] and "flood, 4" in webhook.texts[2]

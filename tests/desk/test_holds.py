@@ -4,8 +4,9 @@ import pytest
 from django.contrib.messages import get_messages
 from django.utils import timezone
 
-from tests.desk.steps import THREAT, assessed, reviewed
-from tests.factories import make_request, make_user
+from tests.desk.steps import THREAT, assessed, hearing_in, in_days, reviewed
+from tests.factories import STORY, make_request, make_user
+from triage.desk import follow_ups, owners
 from triage.desk.models import Hold
 
 
@@ -97,3 +98,38 @@ def test_a_page_renews_its_hold_only_when_used_and_releases_it_when_left(page_fo
     for _ in range(100):
         time.sleep(0.05 * Hold.objects.exists())
     assert not Hold.objects.exists()
+
+
+def test_an_emergency_that_was_added_by_hand_and_left_is_next(client, colleague):
+    make_request("Can I register a trade mark for my bakery?")
+    landed = colleague.post("/add/", {"text": THREAT}, follow=True)
+    urgent = landed.context["subject"]
+    colleague.post(f"{at(urgent)}hold/", {"page": landed.context["hold"], "where": "gone"})
+    assert client.get("/requests/next/").url == at(urgent)
+
+
+@pytest.mark.parametrize(
+    ("story", "put_off", "given"),
+    [
+        (STORY, "owned", False),
+        (STORY, "waiting", False),
+        (THREAT, "owned", True),
+        (THREAT, "waiting", True),
+        (hearing_in(10), "waiting", True),
+    ],
+    ids=range(5),
+)
+def test_next_leaves_what_is_owned_or_waits_unless_it_presses(client, story, put_off, given):
+    request, other = make_request(story), make_user("intake")
+    if put_off == "owned":
+        owners.take(request, other)
+    else:
+        follow_ups.set_follow_up(request, other, in_days(30), waiting_for_client=True)
+    response = client.get("/requests/next/")
+    assert response.url == (at(request) if given else "/requests/")
+    assert given or "The rest belong to colleagues" in said(response)
+
+
+def test_next_gives_a_colleagues_request_to_someone_who_asks_for_theirs(client):
+    owners.take(request := make_request(), other := make_user("intake"))
+    assert client.get(f"/requests/next/?owner={other.pk}").url.startswith(at(request))

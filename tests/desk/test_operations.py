@@ -10,6 +10,7 @@ from tests.desk.steps import THREAT, offered, reviewed
 from tests.factories import HOUSING, WORK, area, make_request, make_user
 from triage.areas.models import Area
 from triage.desk import cases, matters
+from triage.desk.models import Service
 from triage.desk.reviews import Shown, decide
 from triage.jobs.models import Job
 
@@ -90,3 +91,28 @@ def test_a_large_period_is_worked_out_by_a_worker(client_for, admin, run_jobs, m
     assert Job.objects.open().filter(task=tasks.keep_figures.name).count() == 1
     run_jobs(tasks.keep_figures)
     assert client.get(other).context["figures"]["totals"]["received"] == 2
+
+
+def test_a_finished_matter_that_is_reopened_still_got_a_lawyer(intake):
+    matters.accept(matter := offered(make_user("lawyer"), **ago(hours=2)))
+    matters.finish(matter)
+    cases.reopen(matter.request, intake)
+    for _ in range(2):
+        found = operations.figures(**operations.usual())
+        assert found["totals"]["with_lawyer"] == found["areas"][0]["with_lawyer"] == 1
+        assert round(found["waits"][2]["median_hours"]) == 2
+        cases.close(matter.request, intake, "advised")
+
+
+def test_a_request_counts_once_and_each_referral_under_its_service(intake):
+    first, second = (Service.objects.create(name=name) for name in "AB")
+    ended, still_open = make_request(), make_request()
+    for request, service in (ended, first), (ended, second), (still_open, first):
+        request.referrals.create(service=service)
+    with cases.changing(ended) as case:
+        case.move(case.State.REFERRED)
+    cases.close(make_request(), intake, "spam")
+    found = operations.figures(**operations.usual())
+    assert [found["totals"][name] for name in ("received", "referred", "closed")] == [2, 1, 0]
+    assert {"outcome": "Referred to several services", "requests": 1} in found["outcomes"]
+    assert found["referrals"] == [{"service": "A", "requests": 2}, {"service": "B", "requests": 1}]

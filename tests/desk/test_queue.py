@@ -3,9 +3,22 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from tests.desk.steps import THREAT, hearing_in, in_days, reviewed
-from tests.factories import FAMILY, HOUSING, WORK, area, make_request, make_user
+from tests.factories import (
+    FAMILY,
+    HOUSING,
+    STORY,
+    WORK,
+    area,
+    make_released,
+    make_request,
+    make_user,
+)
 from triage.accounts.models import AuditEvent
+from triage.desk import cases, follow_ups, judgements, owners
+from triage.desk.models import Case
 from triage.desk.reviews import Shown, decide
+from triage.intake import release
+from triage.intake.models import Contact
 
 
 def test_the_longest_waiting_come_first_a_page_at_a_time(listed):
@@ -99,3 +112,65 @@ def test_a_request_stays_until_it_is_handed_off(listed, do):
     assert (listed(), listed(status="waiting")) == (["a"], [])
     do(request, "close", reason="advised")
     assert (listed(), listed(status="closed")) == ([], ["a"])
+
+
+def test_each_count_on_the_first_page_is_a_filter(client_for, api, intake, listed):
+    stories = {"danger": THREAT, "late": STORY, "missed": hearing_in(0), "mine": STORY}
+    made = {name: make_request(text, reference=name) for name, text in stories.items()}
+    owners.take(made["mine"], intake)
+    for name in "late", "missed", "mine":
+        judgements.mark_read(made[name], intake)
+    Case.objects.filter(pk=made["late"].pk).update(follow_up=in_days(-1))
+    follow_ups.set_follow_up(made["danger"], intake, in_days(30), waiting_for_client=True)
+    cases.close(make_request(THREAT), intake, "advised", "Rang the refuge.")
+    expected = {
+        "danger": ["danger"],
+        "overdue": ["missed", "late"],
+        "mine": ["mine"],
+        "unread": ["danger"],
+    }
+    tiles = client_for(intake).get("/requests/").context["tiles"]
+    for name, _, count in tiles:
+        answer = api.get("/api/v1/queue/", {"show": name}).json()
+        assert listed(show=name) == [row["id"] for row in answer["results"]] == expected[name]
+        assert count == answer["counts"][name] == len(expected[name])
+    assert len(tiles) == len(expected) and listed()[0] == "danger"
+
+
+def test_rows_are_filtered_by_language_owner_and_level(client_for, api, intake, listed):
+    spanish = "Mi casero no me devuelve la fianza y no quiere arreglar la calefacción del piso."
+    make_request(spanish, reference="written")
+    for name, story, language in ("spoken", STORY, "es"), ("signed", spanish, "Auslan"):
+        request = make_request(story, reference=name, client_name="<b>Noor</b>")
+        Contact.objects.create(request=request, language=language, interpreter=name == "signed")
+    owners.take(make_request(THREAT, reference="english"), colleague := make_user("intake"))
+    assert listed(language="es") == listed(language="Spanish") == ["written", "spoken"]
+    assert listed(language="auslan") == listed(language="interpreter") == ["signed"]
+    assert listed(language="not_english") == listed(owner="nobody") == listed(level="soon")
+    assert listed(owner=colleague.pk) == listed(level="now") == listed(language="en") == ["english"]
+    [row] = api.get("/api/v1/queue/?language=interpreter").json()["results"]
+    assert (row["preferred_language"], row["language"], row["interpreter"]) == (
+        "Auslan",
+        "es",
+        True,
+    )
+    page = client_for(intake).get("/requests/").text
+    assert "&lt;b&gt;Noor" in page and "Auslan" in page and colleague.name in page
+    assert api.get("/api/v1/queue/?owner=x").status_code == 400
+
+
+def test_a_search_looks_in_every_status_and_says_so(client_for, intake, listed):
+    name = {"client_name": "Ada Okafor"}
+    make_request(reference="open", **name)
+    cases.close(make_request(reference="closed", **name), intake, "advised")
+    make_request("", reference="past", source="past", **name)
+    assert listed(q="okafor") == ["open", "past", "closed"]
+    assert listed(q="okafor", status="open") == ["open"]
+    assert "every status, past clients too" in client_for(intake).get("/requests/?q=okafor").text
+
+
+def test_the_first_page_says_when_an_annotator_has_flagged_a_text(client_for, intake, annotator):
+    request, client = make_released(), client_for(intake)
+    assert "flagged by an annotator" not in client.get("/requests/").text
+    release.pull_back(request.pk, annotator, "It names her street.")
+    assert "1 de-identified text was flagged by an annotator" in client.get("/requests/").text

@@ -6,11 +6,13 @@ import pytest
 from django.db.models import F
 from django.utils import timezone
 
-from tests.desk.steps import THREAT, case_of, in_days
+from tests.desk.steps import THREAT, case_of, in_days, offered
 from tests.factories import make_request, make_user
 from triage.accounts import people
 from triage.desk import follow_ups, owners
 from triage.desk.models import Case, Event
+from triage.nlp.screening import KINDS
+from triage.web.staleness import seal
 
 
 def timeline(request):
@@ -108,3 +110,27 @@ def test_closing_ends_the_follow_up(do):
     do(request, "close", reason="advised")
     assert (case_of(request).waiting_for_client, case_of(request).follow_up) == (False, None)
     assert do(request, "tried").status_code == 409
+
+
+@pytest.mark.parametrize("sealed", [True, False])
+def test_the_second_of_two_who_close_with_the_same_reason_keeps_their_note(do, page_of, sealed):
+    request = make_request()
+    seen = {"as_seen": seal(page_of(request).context["facts"])} if sealed else {}
+    cases.close(request, make_user("intake"), "advised", "Sent the fact sheet.")
+    response = do(request, "close", reason="advised", note="Rang her sister.", **seen)
+    if sealed:
+        assert response.status_code == 409 and "Rang her sister." in response.text
+    else:
+        assert [note for _, note in timeline(request)] == [
+            "Sent the fact sheet.",
+            "Rang her sister.",
+        ]
+
+
+def test_a_true_flag_on_an_accepted_matter_leaves_the_queue_and_still_warns(do, listed, client_for):
+    matters.accept(matter := offered(make_user("lawyer"), reference="a"))
+    do(matter.request, "raise-flag", kind="self_harm")
+    assert listed(show="danger") == ["a"]
+    do(matter.request, "act-on-flag", kind="self_harm", note="Rang the crisis team.")
+    assert listed() == [] and case_of(matter.request).state == "accepted"
+    assert KINDS["self_harm"] in client_for(matter.lawyer).get(f"/matters/{matter.pk}/").text

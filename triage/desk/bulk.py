@@ -16,6 +16,8 @@ from triage.web.staleness import Stale, changes
 
 # So many take a few seconds. Any others are counted, for another go.
 MOST = 5000
+# So many are locked at a time.
+BATCH = 200
 
 
 class Left(NamedTuple):
@@ -106,7 +108,7 @@ def put_in_queue(chosen: Selection, by: User) -> Result:
 def _each(
     chosen: Selection, obstacle: Callable[[Row], str], act: Callable[[list[Case]], None]
 ) -> Result:
-    result, batches = Result(), iter(batched(chosen.seals, 200))
+    result, batches = Result(), batched(chosen.seals, BATCH)
     for pks in batches:
         with cases.changing_all(pks) as held:
             ready = []

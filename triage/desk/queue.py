@@ -60,6 +60,7 @@ class Row:
     limit_running: bool = False
     came_back: bool = False
     colleague: str = ""
+    ticked: str = ""  # The seal that it was ticked with, on a page that is drawn again.
     flags: list[str] = field(default_factory=list)
     acted_on: list[str] = field(default_factory=list)
     hints: list[str] = field(default_factory=list)

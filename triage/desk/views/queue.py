@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections.abc import Mapping
 from typing import Any
 
 from django.contrib import messages
@@ -40,7 +41,7 @@ _TICKED = re.compile(r"([0-9]{1,18}):([0-9a-f.]+)")
 def queue(request: SignedInRequest) -> HttpResponse:
     form = QueueForm(request.GET, request.user)
     if request.method != "POST":
-        return _page(request, form)
+        return _page(request, form, {})
     sent = BulkAction(data=request.POST)
     ticks = (_TICKED.fullmatch(value) for value in request.POST.getlist("row"))
     ticked = {int(tick[1]): tick[2] for tick in ticks if tick}
@@ -50,10 +51,14 @@ def queue(request: SignedInRequest) -> HttpResponse:
         problems = [line for lines in sent.errors.values() for line in lines]
     except Refused as refusal:
         problems = [str(refusal)]
-    return _page(request, form, problems=problems, typed=request.POST, ticked=ticked)
+    # What was chosen is sent again with the seals that it had, since nobody will read it afresh.
+    typed = {"typed": request.POST, "as_of": request.POST.get("as_of", "")}
+    return _page(request, form, ticked, problems=problems, **typed)
 
 
-def _page(request: SignedInRequest, form: QueueForm, **more: Any) -> HttpResponse:
+def _page(
+    request: SignedInRequest, form: QueueForm, ticked: Mapping[int, str], **more: Any
+) -> HttpResponse:
     as_of, unscreened = timezone.now(), screening.unscreened().steps().count()
     totals, found = counts(request.user), form.cases()
     # Paging over ids alone keeps the stories of skipped rows unread.
@@ -65,7 +70,7 @@ def _page(request: SignedInRequest, form: QueueForm, **more: Any) -> HttpRespons
     holds.release(request.user)
     colleagues = holds.colleagues(request.user, pks)
     for row in shown:
-        row.colleague = colleagues.get(row.pk, "")
+        row.colleague, row.ticked = colleagues.get(row.pk, ""), ticked.get(row.pk, "")
     if pks:
         audit.record(request.user, audit.Action.VIEWED, SEEN, pks)
     context = {
