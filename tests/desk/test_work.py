@@ -9,7 +9,7 @@ from django.utils import timezone
 from tests.desk.steps import THREAT, case_of, in_days, offered
 from tests.factories import make_request, make_user
 from triage.accounts import people
-from triage.desk import follow_ups, owners
+from triage.desk import cases, follow_ups, matters, owners
 from triage.desk.models import Case, Event
 from triage.nlp.screening import KINDS
 from triage.web.staleness import seal
