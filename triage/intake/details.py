@@ -72,7 +72,8 @@ class DetailsForm(ContactForm):
     asked = forms.Field(required=False, widget=forms.MultipleHiddenInput)
 
     def __init__(self, data: Any, stored: Request | None = None) -> None:
-        super().__init__(data if data is None else data.copy(), initial=stored and as_typed(stored))
+        initial = as_typed(stored) if stored else {}
+        super().__init__(data if data is None else data.copy(), initial=initial)
         shown = Q(retired=False) | Q(pk__in=self.initial.get("groups", ()))
         groups = Group.objects.filter(shown, approved=True)
         self.fields["groups"].widget.choices = list(groups.values_list("pk", "name"))

@@ -53,7 +53,7 @@ class GroupForm(NewGroupForm):
 
 class MergeForm(forms.Form):
     into = forms.ModelChoiceField(
-        None,
+        Group.objects.none(),
         label="Merge it into",
         widget=forms.RadioSelect,
         error_messages={
