@@ -103,7 +103,7 @@ def summarise(requests: Sequence[Request]) -> None:
 
 @transaction.atomic
 def _store(request: Request, **fields: Any) -> None:
-    if Request.objects.lock([request.pk]):
+    if Request.objects.lock_as_read(request):
         Reading.objects.update_or_create(request=request, defaults=fields)
 
 

@@ -30,6 +30,7 @@ from triage.desk import (
 from triage.desk.models import Case, NameKey
 from triage.guidance import readings
 from triage.intake import backlog, proposals, signals
+from triage.intake.changes import How
 from triage.intake.models import WITH_STORY, Party
 from triage.intake.stages import Stage, Trigger
 from triage.jobs.models import Queue
@@ -42,7 +43,7 @@ NEW = (Trigger.ARRIVED, Trigger.IMPORTED)
 LIVE = WITH_STORY & ~Q(case__state=Case.State.LABELLED)
 EDITED = (Trigger.EDITED, Trigger.REWRITTEN)
 # What is added to a story is screened, even if the rest is history.
-TO_SCREEN = LIVE | Q(stored_changes__isnull=False)
+TO_SCREEN = LIVE | Q(stored_changes__iregex=f"{How.TOLD}|{How.SENT}")
 DATED = (Trigger.DATED, Trigger.COMPLETED)
 IN_ENGLISH = Q(case__foreign=False) | Q(case__language="en") | ~Q(translation="")
 # Whatever is in the queue comes first, in the queue's own order of urgency, and then a flood.
