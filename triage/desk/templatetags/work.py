@@ -1,10 +1,10 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import date, datetime
+from functools import cache
 from typing import Any
 
 from django.template import Library
 from django.utils import timezone
-from django.utils.formats import date_format
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
@@ -34,16 +34,24 @@ def follow_up_tag(day: date) -> SafeString:
 
 @register.simple_tag
 def language_filter(form: QueueForm, rows: Iterable[Row]) -> SafeString:
-    """A language with no code, such as Auslan, is offered once a row shows it."""
+    """Those on this page come first. One with no code, such as Auslan, is offered only there."""
     chosen = form.chosen.get("language", "")
     first = {"": "Any", INTERPRETER: "Needs an interpreter", NOT_ENGLISH: "Not English"}
     shown = {chosen, *(row.preferred_language or row.case.language for row in rows)} - set(first)
-    options = first | {it: languages.name_of(it) for it in sorted(shown)} | languages.names()
-    marked = ((value, " selected" * (value == chosen), label) for value, label in options.items())
+    return _options(first | {it: languages.name_of(it) for it in sorted(shown)}, chosen) + _every()
+
+
+@cache
+def _every() -> SafeString:
+    return _options(languages.names(), "")
+
+
+def _options(labels: Mapping[str, str], chosen: str) -> SafeString:
+    marked = ((value, " selected" * (value == chosen), label) for value, label in labels.items())
     return format_html_join("", '<option value="{}"{}>{}</option>', marked)
 
 
 @register.simple_tag
 def short_day(moment: date) -> str:
     day = timezone.localdate(moment) if isinstance(moment, datetime) else moment
-    return date_format(day, "j M" if day.year == timezone.localdate().year else "j M Y")
+    return f"{day.day} {day:%b}" + f" {day.year}" * (day.year != timezone.localdate().year)
