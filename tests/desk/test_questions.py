@@ -102,7 +102,7 @@ def test_a_named_party_is_checked_for_conflicts_and_taken_out_of_the_released_te
     person = Person("Priya Raman keeps writing to me.").look()
     Release.objects.create(pk=person.pk, state="released", text=person.request.text)
     page = person.answer(answer="Priya  Raman").page.text
-    assert [match.hit.name for match in Check(person.request).standing] == ["Priya Raman"]
+    assert [match.hit.name for match in Check(person.request).closest] == ["Priya Raman"]
     assert Release.objects.get(pk=person.pk).state == "flagged"
     assert "conflict" not in page.lower()
 

@@ -75,12 +75,13 @@ def test_a_blind_review_shows_no_trace_of_questions_about_areas(version, api, cl
         pages = [staff.get(it).text for it in (f"/requests/{request.pk}/", "/requests/")]
         reads = [api.get(url(request, it)) for it in ("questions", "context")]
         reads += [api.get(f"/api/v1/{it}/") for it in ("queue", f"requests/{request.reference}")]
-        changing = r'name="(csrfmiddlewaretoken|shown)" value=".*?"|data-hold=".*?"'
-        return [re.sub(changing, "", it) for it in pages], [(it.data, it.headers) for it in reads]
+        changing = r'name="(csrfmiddlewaretoken|shown|as_of)" value=".*?"|data-hold=".*?"'
+        lines = re.sub(changing, "", "\n".join(pages)).splitlines()
+        return [*lines, *((it.data, it.headers) for it in reads)]
 
     seen()
     before = seen()
-    assert wording.CLOSEST not in before[0][0]
+    assert wording.CLOSEST not in str(before)
     key = person.look().page.context["form"].question.key
     person.answer(answer=area(WORK).pk).answer(answer="An agency")
     assert Answer.objects.count() == 2

@@ -45,8 +45,9 @@ def test_only_guidance_that_fits_is_offered(ranked):
 def test_the_public_are_offered_only_what_clearly_fits(ranked):
     Entry.objects.update(public=True)
     clear = make_request("I moved out a month ago and my landlord will not give my bond back.")
+    assert ranked(clear) == [BOND]
     loose = make_request("The real estate agent has put my rent up twice this year.")
-    assert ranked(clear) == ranked(loose) == [BOND]
+    assert ranked(loose) == [BOND]
     assert (readings.for_public(clear).question, readings.for_public(loose)) == (BOND, None)
 
 

@@ -35,9 +35,9 @@ class Receipt:
         return cls(seed, "safe_channels" in sent)
 
     @classmethod
-    def read(cls, token: str, max_age: timedelta = SHOWN_FOR) -> Self | None:
+    def read(cls, token: str, max_age: timedelta | None = None) -> Self | None:
         try:
-            return cls(*signing.loads(token, salt=_SALT, max_age=max_age))
+            return cls(*signing.loads(token, salt=_SALT, max_age=max_age or SHOWN_FOR))
         except signing.BadSignature:
             return None
 
