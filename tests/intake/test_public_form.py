@@ -302,3 +302,9 @@ def test_after_quick_exit_the_sent_page_leads_to_the_other_site(visitor):
     visitor.post(ping_of(sent))
     assert visitor.get(sent.redirect_chain[0][0]).url == PublicForm.load().exit_url
     assert visitor.get(others.redirect_chain[0][0]).status_code == 200
+
+
+def test_without_scripts_a_cookie_comes_and_goes_so_that_chrome_keeps_no_page_for_back(visitor):
+    image = visitor.get(re.search(r'<noscript><img src="(.*?)"', visitor.get("/ask/").text)[1])
+    assert image["Set-Cookie"].startswith("x=1; Max-Age=1; Path=/")
+    assert (image.cookies["x"]["max-age"], image.cookies["x"]["path"]) == (0, "/")

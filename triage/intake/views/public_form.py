@@ -11,7 +11,7 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.translation import gettext, gettext_noop
 from django.views.decorators.csrf import csrf_exempt
-from django.views.decorators.http import require_http_methods, require_POST
+from django.views.decorators.http import require_http_methods
 
 from triage.accounts.access import public
 from triage.core.errors import Conflict
@@ -42,8 +42,6 @@ BROKEN = gettext_noop(
 CONFIRM = gettext_noop("Please check that this is what you want to tell us, then send it.")
 # The name of the language buttons. Their value is the language that the person is leaving.
 SWITCH = "switched_from"
-# For a few minutes Chrome keeps a whole page for Back, story and all, in spite of `no-store`.
-FORGET_PAGES = {"Clear-Site-Data": '"cache"'}
 
 
 # The form acts for no account, so a CSRF token would guard nothing. It would only leave a cookie
@@ -113,10 +111,7 @@ def _earlier(request: HttpRequest) -> list[str]:
 
 def _finish(request: HttpRequest, receipt: Receipt) -> HttpResponse:
     departures.spend(_earlier(request))
-    # Clearing can take a phone some seconds, and a script leaves no page behind anyway.
-    by_script = request.headers.get("Sec-Fetch-Mode") == "cors"
-    headers = {} if by_script else FORGET_PAGES
-    return HttpResponseRedirect(with_language(receipt.url), status=303, headers=headers)
+    return HttpResponseRedirect(with_language(receipt.url), status=303)
 
 
 def _hold(
@@ -140,11 +135,20 @@ def _show_back(
 
 @public
 @csrf_exempt
-@require_POST
+@require_http_methods(["GET", "POST"])
 def leave(request: HttpRequest) -> HttpResponse:
-    """Browsers call this as they follow Quick exit, which never waits for it."""
-    departures.spend(departures.marks_in(request.GET.get("marks", "")))
-    return HttpResponse(status=204, headers=FORGET_PAGES)
+    """Browsers post here as they follow Quick exit, which never waits for it.
+
+    Without JavaScript the form also gets it as an image. Chrome would keep the whole page for Back,
+    story and all, in spite of `no-store`, unless a cookie changes. So one comes and goes at once.
+    """
+    response = HttpResponse(status=204)
+    if request.method == "POST":
+        departures.spend(departures.marks_in(request.GET.get("marks", "")))
+    else:
+        response["Set-Cookie"] = "x=1; Max-Age=1; Path=/; HttpOnly"
+        response.set_cookie("x", max_age=0, httponly=True)
+    return response
 
 
 def public_page(name: str, service: PublicForm, status: int = 200, **context: Any) -> HttpResponse:
