@@ -19,6 +19,7 @@ from triage.core.notices import notice
 from triage.intake.stories import story_fault
 from triage.tables import BadRows, Row, Table, fold, limits, yes_or_no
 
+_IDS = ("id", "request_id", "consent")
 _COPY = re.compile(r" \(\d+\)$")
 
 
@@ -93,17 +94,19 @@ class Export:
         """Find the field that holds the stories, and the controls that ask for areas."""
         sizes, asked = Counter[str](), set()
         with_areas: dict[str, bool] = {}
+        no_story = {*_IDS}
         for _, task in self._tasks():
             sizes.update({name: len(value) for name, value in task.fields.items()})
+            no_story.update(name for name, it in task.fields.items() if fold(it) in self._areas)
             for label in (label for work in task.works for label in work.labels):
                 asked.add(control := fold(label.control))
                 if fold(label.name) in self._areas and control not in ignored:
                     with_areas[control] = with_areas.get(control) or bool(label.mark)
         self.bad.check()
-        stories = (name for name, _ in sizes.most_common() if name not in with_areas)
-        self._story = "text" if sizes["text"] else next(stories, "text")
+        stories = (name for name, _ in sizes.most_common() if name not in no_story)
+        self._story = "text" if "text" in sizes else next(stories, "text")
         self._controls = with_areas.keys() - {self._story}
-        others = sorted(asked - self._controls - ignored - {self._story, "id"})
+        others = sorted(asked - self._controls - ignored - {self._story, *_IDS})
         choices = sorted(name for name in self._controls if not with_areas[name])
         if self._read is label_studio_flat and len(choices) > 1:
             raise Refused(

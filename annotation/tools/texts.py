@@ -7,6 +7,7 @@ from hashlib import blake2b
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
+from unicodedata import normalize
 
 from django.conf import settings
 from django.db.models import QuerySet
@@ -25,7 +26,7 @@ ALIKE = 0.6
 
 def key_of(text: str) -> bytes:
     """A tool or a spreadsheet can change the spacing, and an export adds a leading apostrophe."""
-    words = " ".join(text.lstrip("' \t\r\n").split())
+    words = " ".join(normalize("NFC", text).lstrip("' \t\r\n").split())
     return blake2b(words.encode(errors="replace"), digest_size=12).digest()
 
 

@@ -213,3 +213,17 @@ def test_quoted_spans_are_found_however_the_tool_counted(length):
 def test_offsets_that_were_imported_into_doccano_as_code_points_are_kept():
     start = TEXT.index(BOND)
     assert code_points(TEXT, [Marked(start, start + len(BOND))]) == [(start, start + len(BOND))]
+
+
+def test_the_story_is_neither_an_id_nor_a_column_of_labels(load):
+    story = "Tax, I think."
+    load(
+        "flat.csv",
+        [{"body": story, "topic": HOUSING, "annotator": 1, "lead_time": 2}],
+        "--released",
+    )
+    assert Request.objects.get().text == story and stored() == {
+        "Label Studio user 1": {HOUSING: []}
+    }
+    with pytest.raises(Refused, match="The text is empty"):
+        load("kim.csv", [{"id": "1", "text": "", "label": WORK}], "--released")
