@@ -75,6 +75,8 @@ def ranked(request: Request, areas: Collection[Area], referred: Collection[int] 
     fits = []
     for pk, name, reach, description, has_areas, served, speaks in rows:
         fit = Fit(pk, name, reach, description, has_areas, taken.get(pk, []))
+        if areas and has_areas and not fit.areas:
+            fit.against.append("For other areas of law")
         if served and contact.postcode:
             fit.elsewhere = not postcodes.holds(served, contact.postcode)
             if fit.elsewhere:
@@ -82,7 +84,7 @@ def ranked(request: Request, areas: Collection[Area], referred: Collection[int] 
             else:
                 fit.reasons.append(f"Serves {contact.postcode}")
         elif served:
-            fit.against.append("Serves some postcodes only: ask for theirs")
+            fit.against.append("Local: ask for their postcode")
         if language and language.casefold() in speaks.casefold().split(", "):
             fit.reasons.append(f"Speaks {language}")
         if theirs := meant_for.get(pk):

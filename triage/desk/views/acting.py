@@ -37,9 +37,10 @@ def act(request: SignedInRequest, pk: int, action: str) -> HttpResponse:
     if action not in actions.ACTIONS:
         raise Http404
     sent, subject = actions.ACTIONS[action](data=request.POST), dossier.fetch(pk=pk)
+    reviewed = ""
     try:
         if action in ENDINGS and "shown" in request.POST:
-            _review_and_apply(request, subject, sent)
+            reviewed = _review_and_apply(request, subject, sent)
         else:
             sent.apply(subject, request.user, seen_by(request))
     except Stale as stale:
@@ -53,7 +54,7 @@ def act(request: SignedInRequest, pk: int, action: str) -> HttpResponse:
     except Refused as refusal:
         status, problems = 409 if isinstance(refusal, Conflict) else 200, [str(refusal)]
     else:
-        messages.success(request, sent.done)
+        messages.success(request, f"{sent.done} {reviewed}".strip())
         if action == "clear-conflicts":
             return review.back(request, pk, tab="offer")
         return review.back(request, pk, *CHOICES if action == "note" else ())
@@ -61,20 +62,18 @@ def act(request: SignedInRequest, pk: int, action: str) -> HttpResponse:
 
 
 @transaction.atomic
-def _review_and_apply(request: SignedInRequest, subject: Request, sent: Action) -> None:
-    """Areas that are ticked and not yet saved are saved in the same step, or neither is done."""
+def _review_and_apply(request: SignedInRequest, subject: Request, sent: Action) -> str:
+    """Save any unsaved ticks in the same step, or do neither. Returns what to say of them."""
     sent.is_valid(raise_exception=True)
     facts.require_as_seen(subject, seen_by(request), sent.rests_on)
     weighed = sent.validated_data.get("reason") not in UNREVIEWED
-    if weighed and has_unsaved_ticks(request.POST, dossier.Dossier(subject)):
-        form = ReviewForm(request.POST, subject)
+    form = ReviewForm(request.POST, subject)
+    if reviewing := weighed and has_unsaved_ticks(request.POST, dossier.Dossier(subject)):
         if not form.is_valid():
             raise ValidationError({name: [*errors] for name, errors in form.errors.items()})
         form.save(request.user)
-        sent.apply(subject, request.user)
-        messages.success(request, form.saved)
-    else:
-        sent.apply(subject, request.user)
+    sent.apply(subject, request.user)
+    return form.saved if reviewing else ""
 
 
 def _refused(
