@@ -92,15 +92,13 @@ def read(matter: Matter) -> Brief:
 def _brief(matter: Matter) -> Brief:
     request, accepted = matter.request, matter.state == State.ACCEPTED
     clients = [name for name in (request.client_name, *request.former_names) if name]
-    # A name that was recorded after the offer may be one that its message holds.
-    withheld = not accepted and matter.message and identifying_words(request, matter.message)
     return Brief(
         **vars(intake_record.outline(request)),
         id=matter.pk,
         state=matter.state,
         offered_at=matter.offered_at,
         expires_at=None if accepted else matter.expires_at,
-        message="" if withheld else matter.message,
+        message="" if is_message_withheld(matter) else matter.message,
         text=released_text(request.pk),
         parties=Parties(clients, request.opponents) if matter.names_seen_at else None,
         client=intake_record.client(request) if accepted else None,
@@ -118,6 +116,12 @@ def released_text(request_id: int) -> str | None:
 def identifying_words(request: Request, message: str) -> list[str]:
     """What a message holds of the names and contact details on record."""
     return [finding.words for finding in release.findings(request, message)]
+
+
+def is_message_withheld(matter: Matter) -> bool:
+    """A name that was recorded after the offer may be one that its message holds."""
+    shown_early = matter.state == State.OFFERED and matter.message
+    return bool(shown_early and identifying_words(matter.request, matter.message))
 
 
 def standing(matter: Matter) -> Facts:

@@ -53,7 +53,7 @@ class Client:
 class Answer:
     question: str
     answer: str
-    source: str
+    given: str
 
 
 @dataclass(frozen=True)

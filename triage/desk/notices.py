@@ -49,7 +49,8 @@ def owe_for_changes() -> None:
 
 def send_due() -> None:
     due = Q(tell_after=None) | Q(tell_after__lte=timezone.now())
-    waiting = Matter.objects.filter(due, to_tell=True)
+    # An offer whose time has run out is about to be owed another notice.
+    waiting = Matter.objects.filter(due, to_tell=True).exclude(pk__in=Matter.objects.lapsed())
     for matter in waiting.select_related("lawyer").order_by("pk") if settings.EMAIL_HOST else ():
         same = Matter.objects.filter(pk=matter.pk, state=matter.state, to_tell=True)
         claim = timezone.now() + RETRY_AFTER

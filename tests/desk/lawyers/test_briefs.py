@@ -50,10 +50,13 @@ def test_a_message_that_identifies_someone_is_refused_and_kept(matter, lawyer, d
     assert list(Matter.objects.values_list("message", flat=True)) == [""]
 
 
-def test_a_message_is_withheld_once_it_holds_a_name_that_was_recorded_later(lawyer, intake):
+def test_a_message_is_withheld_once_it_holds_a_name_that_was_recorded_later(
+    lawyer, intake, page_of
+):
     matter = matters.offer(ready_for_a_lawyer(), intake, lawyer, "Zelnick is the agent.")
     Request.objects.update(other_party="Ivo Zelnick")
     assert briefs.read(Matter.objects.get(pk=matter.pk)).message == ""
+    assert "hidden until they accept" in page_of(matter.request).text
 
 
 def test_names_are_given_for_a_conflict_check_and_that_is_recorded(

@@ -64,7 +64,7 @@ class ClientSerializer(Serializer[Any]):
 class ClientAnswerSerializer(Serializer[Any]):
     question = serializers.CharField()
     answer = serializers.CharField()
-    source = serializers.CharField(help_text="How it was given, in words.")
+    given = serializers.CharField(help_text="How, in words.")
 
 
 class DangerSerializer(Serializer[Any]):
@@ -99,13 +99,13 @@ class BriefSerializer(MatterSerializer):
     )
 
 
-class AnswerSerializer(Serializer[Any]):
+class MatterNoteSerializer(Serializer[Any]):
     note = serializers.CharField(
         max_length=MAX_NOTE_LENGTH, required=False, allow_blank=True, help_text="For intake staff."
     )
 
 
-class DeclineSerializer(AnswerSerializer):
+class DeclineSerializer(MatterNoteSerializer):
     hours = serializers.CharField(
         source="minutes", max_length=hours.MAX_LENGTH, required=False, help_text=hours.ADVICE
     )
@@ -143,7 +143,7 @@ class OneMatter(views.APIView):
 
 _ANSWERS: dict[str, tuple[Any, str]] = {
     "ask-for-names": (None, "Add the parties' names to the brief. That you asked is recorded."),
-    "accept": (AnswerSerializer, "Accept an offer."),
+    "accept": (MatterNoteSerializer, "Accept an offer."),
     "acknowledge": (None, "Say that you have read its `changes`."),
     "decline": (DeclineSerializer, "Decline an offer, or hand back a matter."),
     "finish": (FinishSerializer, "Finish a matter, with its outcome and your hours."),
@@ -161,7 +161,7 @@ def view_of(answer: str) -> Any:
         )
         def post(self, request: Any, pk: int) -> Response:
             own = get_object_or_404(request.user.matters, pk=pk)
-            sent = (fields or Serializer)(data=request.data)
+            sent: Any = (fields or Serializer)(data=request.data)
             sent.is_valid(raise_exception=True)
             matters.ANSWERS[answer](own, **sent.validated_data, seen=seen_by(request))
             return Response(status=204)

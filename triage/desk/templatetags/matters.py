@@ -2,11 +2,12 @@
 
 from django.template import Library
 
-from triage.desk import expiry, precautions
+from triage.desk import briefs, expiry, precautions
 from triage.desk.models import Case, Delivery, Matter
 from triage.web.staleness import Facts
 
 register = Library()
+register.filter(briefs.is_message_withheld)
 
 
 @register.simple_tag
