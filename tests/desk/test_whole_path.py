@@ -62,7 +62,7 @@ def test_from_the_public_form_to_a_lawyer_with_no_worker(page_for, intake, check
 
     theirs = page_for(lawyer, **PHONE)
     theirs.goto("/")
-    theirs.locator(".queue").get_by_role("link").click()
+    theirs.locator(".matters").get_by_role("link").click()
     expect(theirs.get_by_text("I am [PERSON 1]")).to_be_visible()
     assert not any(secret in theirs.content() for secret in ("Halvane", "Smyth", "0491"))
     theirs.get_by_role("button", name="Accept").click()
