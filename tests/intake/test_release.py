@@ -5,9 +5,10 @@ from tests.factories import FAMILY, area, make_labelled, make_released, make_req
 from triage.accounts.audit import events_about
 from triage.core.errors import Refused
 from triage.desk.matters import release_proposal
-from triage.intake import release
+from triage.intake import release, rewriting
 from triage.intake.models import Contact, Labels, Release
 from triage.intake.signals import text_corrected, usability_changed
+from triage.web.staleness import seal
 
 TEXT = "Zelda Quill kept my deposit in Dubbo."
 
@@ -21,6 +22,7 @@ class Editor:
 
     def press(self, action="", **fields):
         data = {"draft": self.page["state"], "text": self.page["draft"].text, "kind": "person"}
+        data["as_seen"] = seal(self.page["facts"])
         response = self.client.post(self.url, data | {"action": action} | fields)
         self.page = response.context or self.page
         return response
@@ -170,6 +172,16 @@ def test_pulling_a_text_back_keeps_the_correction_that_was_under_way(editor):
     page.press("pull_back", text="Someone kept my deposit in [PLACE 1].")
     row = Release.objects.get()
     assert (row.state, row.text) == ("flagged", "Someone kept my deposit in [PLACE 1].")
+
+
+def test_a_text_is_not_released_from_a_page_that_showed_an_older_story(editor, intake):
+    request = make_request(TEXT)
+    page = editor(request)
+    page.press("replace", words="Dubbo", kind="place")
+    rewriting.rewrite(request, "It was kept.", intake)
+    refused = page.press("release")
+    assert refused.status_code == 409 and "kept my deposit in [PLACE 1]" in refused.text
+    assert not Release.objects.filter(state="released").exists()
 
 
 def test_an_old_page_pulls_a_text_back_but_does_not_replace_a_newer_correction(editor):

@@ -27,6 +27,7 @@ from triage.intake.release import listed, next_to_check
 from triage.intake.views import release_editor as editor
 from triage.nlp.redaction.spans import KINDS, Span, placeholders
 from triage.web.responses import done
+from triage.web.staleness import Facts, changes, seen_by
 
 PAGE_SIZE = 50
 
@@ -85,11 +86,16 @@ def check(request: SignedInRequest, pk: int) -> HttpResponse:
     if request.method != "POST":
         row = Release.objects.filter(pk=pk).first()
         return _page(request, story, Draft.of(story, row), row.revision if row else 0)
-    draft, revision = _posted(story, request.POST)
+    stale = changes(seen_by(request), _facts(story))
+    draft, revision = _posted(story, request.POST, with_spans=not stale)
     if (action := request.POST.get("action")) == "pull_back":
         # First, so that no fault in what was typed can keep the text with annotators.
         revision += release.pull_back(pk, request.user)
         messages.success(request, "Pulled back. Annotators and training no longer get this text.")
+    if stale:
+        draft = Draft(story.text, [], request.POST.get("text", draft.text))
+        error = Conflict("The story has changed since you opened it.")
+        return _page(request, story, draft, revision, error=error)
     data, selected = request.POST, editor.selection(draft, request.POST.get("selection", ""))
     words, kind = data.get("words", "").strip(), data.get("kind", "")
     try:
@@ -117,10 +123,16 @@ def check(request: SignedInRequest, pk: int) -> HttpResponse:
     return _page(request, story, draft, revision, words)
 
 
-def _posted(story: Request, data: QueryDict) -> tuple[Draft, int]:
+def _facts(story: Request) -> Facts:
+    return {"The story": story.text}
+
+
+def _posted(story: Request, data: QueryDict, with_spans: bool) -> tuple[Draft, int]:
+    """Spans point into the story, so they are of no use once that has changed."""
     try:
         state = json.loads(data.get("draft", ""))
-        spans = sorted(Span(int(start), int(end), kind) for start, end, kind in state["spans"])
+        sent = state["spans"] if with_spans else []
+        spans = sorted(Span(int(start), int(end), kind) for start, end, kind in sent)
         placeholders(story.text, spans)
         return Draft(story.text, spans, state["text"].encode().decode().replace("\0", "")), int(
             state["revision"]
@@ -171,6 +183,7 @@ def _page(
     ]
     context = {
         "story": story,
+        "facts": _facts(story),
         "release": row,
         "draft": draft,
         "warning": redaction_warning(story.language),
