@@ -145,6 +145,8 @@ def test_two_people_work_the_queue_at_once(page_for, intake, check_accessible):
     for box in ours.locator("[name=row]").all():
         box.check()
     ours.get_by_label("Note").fill("Adverts")
+    box.press("Enter")
+    expect(ours.get_by_role("link", name="Choose what to do.")).to_be_visible()
     ours.get_by_role("button", name="Close").click()
     expect(ours.get_by_role("link", name="Choose a reason.")).to_be_visible()
     ours.get_by_label("Reason").select_option("Spam")

@@ -16,6 +16,7 @@ from triage.desk.models import (
     Finding,
     Flag,
     Hint,
+    Level,
     Matter,
     RunningLimit,
     Unread,
@@ -97,6 +98,7 @@ class Row:
         return {
             "Where it stands": self.standing,
             "Owner": self.owner,
+            "Needs someone now": "Yes" if self.case.level == Level.NOW else "No",
             "Flags": "; ".join(self.flags),
             "Deadline": str(self.due or ""),
             "Lines on its timeline": str(self.events + 1),
