@@ -136,6 +136,11 @@ def test_each_database_reads_tokens_of_any_script_as_python_does(db):
         assert found(query) == read, query
 
 
+def test_a_page_can_ask_for_only_the_newest(db):
+    _, *newest, _ = make_requests(["Rent.", "My rent.", "Rented.", "A bond."])
+    assert set(Request.objects.filter(pk__in=search.matching("rent", newest=2))) == set(newest)
+
+
 def test_an_old_number_or_name_is_neither_found_nor_kept(db, run_jobs):
     request, _ = receive(by=None, source="staff", reference="a", **PEOPLE["K7M2P-9QRST"])
     make_request("A will.", reference="b")

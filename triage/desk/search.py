@@ -32,8 +32,11 @@ REBUILDING_SHARE = 1 / 200
 _STALE = "search:stale"
 
 
-def matching(query: str) -> RawSQL | list[int]:
-    """The ids of requests with every term of the query, in any form ("evict" finds "evicted")."""
+def matching(query: str, newest: int | None = None) -> RawSQL | list[int]:
+    """The ids of requests with every term of the query, in any form ("evict" finds "evicted").
+
+    Counting and sorting take time for each match, so a page may ask for only the `newest` so many.
+    """
     if (wanted := search_terms.condition(query)) is None:
         return []
     if connection.vendor == "postgresql":
@@ -42,6 +45,8 @@ def matching(query: str) -> RawSQL | list[int]:
     else:
         sql = "SELECT rowid FROM desk_search(%s)"
         indexed = _written(wanted, '"{}"', '"{}"*', " AND ", " OR ")
+    if newest:
+        sql = f"SELECT * FROM ({sql} ORDER BY 1 DESC LIMIT {newest:d}) AS newest"
     read = [pk for pk, found in _tokens(_readable()) if search_terms.holds(wanted, found)]
     return RawSQL(sql + " UNION ALL SELECT %s" * len(read), [indexed, *read])
 

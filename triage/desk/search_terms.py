@@ -75,7 +75,9 @@ def condition(query: str) -> Condition | None:
     for term in _QUERY_TERM.finditer(query):
         if words := _PIECE.findall(term[0]):
             phone = _as_phone("".join(words)) if term["number"] else []
-            terms.append(_any(_all(*map(_as_piece, words)), *_as_one(words), *phone))
+            # What stands before an @ is whole.
+            each = (_as_piece(word, is_whole="@" in term[0]) for word in words)
+            terms.append(_any(_all(*each), *_as_one(words), *phone))
     return _any(_all(*terms), *_as_one(pieces))
 
 
@@ -169,10 +171,10 @@ def _as_phone(digits: str) -> list[Token]:
     return [Token(_phone(digits), is_start=True), *local]
 
 
-def _as_piece(piece: str) -> Condition:
+def _as_piece(piece: str, is_whole: bool) -> Condition:
     if _IS_UNSPACED(piece):
         return _all(*(Token(WORD + pair) for pair in _pairs(piece)))
-    return _any(Token(_word(piece)), Token(_name(piece), is_start=not piece.isdigit()))
+    return _any(Token(_word(piece)), Token(_name(piece), is_start=not (is_whole or piece.isdigit())))
 
 
 def _as_one(pieces: list[str]) -> list[Token]:
