@@ -5,9 +5,11 @@ const readyUrl = new URL("ready/", new URL(page, location.href));
 const shown = JSON.parse(document.getElementById("stages").textContent);
 const partsOf = (stage) => [...document.querySelectorAll(`[data-late~="${stage}"]`)];
 const awaited = () => Object.keys(shown).filter((stage) => shown[stage] !== "done" && partsOf(stage).length);
-const changed = [...document.getElementsByName("areas")].some((box) => box.checked !== box.defaultChecked);
+const changed = [...document.querySelectorAll("textarea, input")].some(
+  (box) => box.checked !== box.defaultChecked || (box.matches("textarea, [type=text]") && box.value !== box.defaultValue),
+);
 let seal = document.querySelector("[name=as_seen]").value;
-let touched = changed || Boolean(document.querySelector(".govuk-error-summary, [data-unsaved]"));
+let touched = changed || Boolean(document.getElementById("note").value || document.querySelector(".govuk-error-summary, [data-unsaved]"));
 document.addEventListener("input", () => (touched = true));
 
 // Each copy of a form has a token of its own, which is no reason to replace it.

@@ -1,4 +1,4 @@
-// The review page: finding an area, and shortcuts.
+// The review page: finding an area, guarding the note, and shortcuts.
 
 const form = document.getElementById("review");
 const [find, hint, others, added, keysOn] = ["find", "find-hint", "others", "added", "keys-on"].map(
@@ -69,6 +69,14 @@ find.addEventListener("keydown", (event) => {
   number();
   hint.textContent = `Added ${nameOf(item)}.`;
   box.focus();
+});
+
+// Any button keeps the note. Skip and the other links would lose it, so the browser asks first.
+let sending = false;
+document.addEventListener("submit", (event) => (sending = !event.defaultPrevented));
+addEventListener("beforeunload", (event) => {
+  if (!sending && document.getElementById("note").value.trim()) event.preventDefault();
+  sending = false;
 });
 
 // Single-key shortcuts get in the way of speech input, so they can be switched off.

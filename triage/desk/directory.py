@@ -2,9 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, NamedTuple
 
 from django import forms
 from django.db import transaction
@@ -24,35 +23,73 @@ MOST_SERVICES = 5000
 AREA_LINKS, GROUP_LINKS = Service.areas.through.objects, Service.groups.through.objects
 
 
-@dataclass(slots=True)
-class Fit:
-    """How one service fits one request. `areas` are the request's own that it takes."""
+class Wanted(NamedTuple):
+    """What is known of a request."""
+
+    has_areas: bool
+    postcode: str
+    language: str
+    groups: Collection[str]
+
+
+class Fit(NamedTuple):
+    """How one service fits one request. `areas` are the request's own that it takes.
+
+    `serves` is None if it serves everywhere, or else if their postcode is not known.
+    """
 
     id: int
     name: str
     contact: str
     description: str
     specialised: bool
-    areas: list[str]
-    reasons: list[str] = field(default_factory=list)
-    against: list[str] = field(default_factory=list)
-    elsewhere: bool = False
-    for_others: bool = False
+    local: bool
+    serves: bool | None
+    speaks: bool
+    areas: Sequence[str]
+    groups: Sequence[str]
+    wanted: Wanted
 
     @property
     def suited(self) -> bool:
         return bool(self.areas)
 
     @property
-    def why(self) -> list[str]:
-        general = [] if self.specialised else ["Takes any area"]
-        return [*(f"Takes {area}" for area in self.areas), *general, *self.reasons]
+    def shared_groups(self) -> list[str]:
+        return [group for group in self.groups if group in self.wanted.groups]
 
-    def rank(self, placed: Collection[str]) -> tuple[int, ...]:
+    @property
+    def why(self) -> list[str]:
+        reasons = (
+            *((True, f"Takes {area}") for area in self.areas),
+            (not self.specialised, "Takes any area"),
+            (self.serves, f"Serves {self.wanted.postcode}"),
+            (self.speaks, f"Speaks {self.wanted.language}"),
+            *((True, f"For {group}") for group in self.shared_groups),
+        )
+        return [words for holds, words in reasons if holds]
+
+    @property
+    def against(self) -> list[str]:
+        reasons = (
+            (
+                self.wanted.has_areas and self.specialised and not self.areas,
+                "For other areas of law",
+            ),
+            (self.serves is False, f"Does not serve {self.wanted.postcode}"),
+            (self.local and self.serves is None, "Local: ask for their postcode"),
+            (self.groups and not self.shared_groups, f"Meant for {'; '.join(self.groups)}"),
+        )
+        return [words for holds, words in reasons if holds]
+
+    def rank(self, placed: set[str]) -> tuple[Any, ...]:
         """The lowest comes first. A problem that is already `placed` with a service counts less."""
-        unplaced = sum(area not in placed for area in self.areas)
-        areas = 0 if unplaced else 1 if self.areas else 3 if self.specialised else 2
-        return self.elsewhere, areas, self.for_others, -unplaced - len(self.reasons)
+        unplaced = len({*self.areas} - placed) if self.areas else 0
+        shared = len(self.shared_groups) if self.groups else 0
+        by_area = 0 if unplaced else 1 if self.areas else 3 if self.specialised else 2
+        for_others = bool(self.groups) and not shared
+        matches = unplaced + shared + self.speaks + (self.serves is True)
+        return self.serves is False, by_area, for_others, -matches, self.name.casefold()
 
 
 def ranked(request: Request, areas: Collection[Area], referred: Collection[int] = ()) -> list[Fit]:
@@ -63,38 +100,34 @@ def ranked(request: Request, areas: Collection[Area], referred: Collection[int] 
     """
     specialised = Exists(AREA_LINKS.filter(service=OuterRef("pk")))
     columns = ("pk", "name", "contact", "description", specialised, "postcodes", "languages")
-    if not (rows := list(Service.objects.filter(retired=False).values_list(*columns))):
+    if not (rows := list(Service.objects.filter(retired=False).order_by().values_list(*columns))):
         return []
     links = AREA_LINKS.filter(area__in=[area.pk for area in areas])
     taken = _by_service(links.values_list("service", "area__name"))
     meant_for = _by_service(GROUP_LINKS.values_list("service", "group__name"))
     groups = set(request.groups.values_list("name", flat=True)) if meant_for else set()
     contact = getattr(request, "contact", None) or Contact()
-    spoken = contact.language or request.case.language
+    spoken, postcode = contact.language or request.case.language, contact.postcode
     language = "" if spoken == "en" else languages.name_of(spoken)
-    fits = []
-    for pk, name, reach, description, has_areas, served, speaks in rows:
-        fit = Fit(pk, name, reach, description, has_areas, taken.get(pk, []))
-        if areas and has_areas and not fit.areas:
-            fit.against.append("For other areas of law")
-        if served and contact.postcode:
-            fit.elsewhere = not postcodes.holds(served, contact.postcode)
-            if fit.elsewhere:
-                fit.against.append(f"Does not serve {contact.postcode}")
-            else:
-                fit.reasons.append(f"Serves {contact.postcode}")
-        elif served:
-            fit.against.append("Local: ask for their postcode")
-        if language and language.casefold() in speaks.casefold().split(", "):
-            fit.reasons.append(f"Speaks {language}")
-        if theirs := meant_for.get(pk):
-            fit.reasons += [f"For {group}" for group in theirs if group in groups]
-            if groups.isdisjoint(theirs):
-                fit.for_others = True
-                fit.against.append(f"Meant for {'; '.join(theirs)}")
-        fits.append(fit)
+    wanted, sought = Wanted(bool(areas), postcode, language, groups), language.casefold()
+    fits = [
+        Fit(
+            pk,
+            name,
+            reach,
+            description,
+            has_areas,
+            bool(served),
+            postcodes.holds(served, postcode) if served and postcode else None,
+            bool(sought and speaks) and sought in speaks.casefold().split(", "),
+            taken.get(pk, ()),
+            meant_for.get(pk, ()),
+            wanted,
+        )
+        for pk, name, reach, description, has_areas, served, speaks in rows
+    ]
     placed = {area for pk in referred for area in taken.get(pk, ())}
-    return sorted(fits, key=lambda fit: (fit.rank(placed), fit.name.casefold()))
+    return sorted(fits, key=lambda fit: fit.rank(placed))
 
 
 def matching(fits: list[Fit], typed: str) -> list[Fit]:

@@ -1,6 +1,7 @@
 """Lists of postcodes as people write them: 3000-3207, 3350, 38*, SW1A."""
 
 import re
+from functools import lru_cache
 
 from triage.core.errors import Refused
 
@@ -25,17 +26,25 @@ def tidy(typed: str) -> str:
 
 def holds(listed: str, postcode: str) -> bool:
     """Whether a tidy list holds it. Numbers go by value, as spreadsheets drop a leading zero."""
-    code = " ".join(postcode.upper().split())
-    digits = re.search(r"\b\d{3,6}\b", code, re.ASCII)
-    number = int(digits[0]) if digits else -1
-    for item in listed.split(", "):
-        first, _, last = item.partition("-")
-        if item.endswith("*"):
-            if code.startswith(item[:-1]):
-                return True
-        elif first.isdigit():
-            if int(first) <= number <= int(last or first):
-                return True
-        elif item.replace(" ", "") in ((whole := code.replace(" ", "")), whole[:-3]):
-            return True
-    return False
+    (exact, ranges, prefixes), (number, code) = _parts(listed), _read(postcode)
+    if number in exact or code in exact or code[:-3] in exact or code.startswith(prefixes):
+        return True
+    return bool(ranges) and any(number in span for span in ranges)
+
+
+# A review page asks this of every service in the directory.
+@lru_cache(5000)
+def _parts(listed: str) -> tuple[frozenset[int | str], tuple[range, ...], tuple[str, ...]]:
+    items = [item for item in listed.replace(" ", "").split(",") if item]
+    bounds = (item.split("-") for item in items if "-" in item)
+    return (
+        frozenset(int(item) if item.isdigit() else item for item in items),
+        tuple(range(int(first), int(last) + 1) for first, last in bounds),
+        tuple(item[:-1] for item in items if item.endswith("*")),
+    )
+
+
+@lru_cache(1)
+def _read(postcode: str) -> tuple[int, str]:
+    digits = re.search(r"\b\d{3,6}\b", postcode, re.ASCII)
+    return int(digits[0]) if digits else -1, "".join(postcode.upper().split())

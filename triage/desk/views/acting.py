@@ -95,8 +95,8 @@ def _refused(
     context |= {"problems": problems, "typed": {action.replace("-", "_"): typed}}
     context["typed_lists"] = dict(typed.lists())
     if typed.get("after", str(context["after"])) != str(context["after"]):
-        ticked = Area.objects.filter(pk__in=[it for it in typed.getlist("areas") if it.isdecimal()])
-        if names := [area.name for area in ticked.brief()]:
+        ticked = typed.getlist("areas")
+        if names := [name for pk, name in Area.objects.names().items() if pk in ticked]:
             problems.append(f"The areas shown are the saved ones. You had: {'; '.join(names)}.")
     response = review.draw(request, context, status)
     written = (

@@ -47,7 +47,6 @@ class ReviewForm(forms.Form):
     def __init__(self, data: Any, request: Request) -> None:
         super().__init__(data)
         self.request = request
-        self.fields["note"].widget.attrs["id"] = "note"
 
     def clean_shown(self) -> Shown:
         try:
@@ -130,7 +129,8 @@ def _services(file: Dossier, areas: list[Area], sent: QueryDict) -> dict[str, An
     fits = directory.ranked(file.request, areas, referred)
     fits = [fit for fit in fits if fit.id not in referred]
     found = directory.matching(fits, sent.get("find", ""))
-    chosen = [fit for fit in fits if str(fit.id) == sent.get("service")]
+    picked = sent.get("service")
+    chosen = [fit for fit in fits if str(fit.id) == picked] if picked else []
     best = found[:BEST_SERVICES]
     best += [fit for fit in chosen if fit not in best]
     return {
