@@ -3,24 +3,31 @@
 The work may lie many calls below the command or page that can tell them.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-_collected: ContextVar[list[str]] = ContextVar("notices")
+_listener: ContextVar[Callable[[str], None]] = ContextVar("notices")
 
 
 def notice(sentence: str) -> None:
-    """It is given once, however often a file is read. It must quote no story."""
-    if sentence not in (sentences := _collected.get([])):
-        sentences.append(sentence)
+    """It must quote no story."""
+    if listener := _listener.get(None):
+        listener(sentence)
 
 
 @contextmanager
-def collected() -> Iterator[list[str]]:
+def collected(tell: Callable[[str], object] = str) -> Iterator[list[str]]:
+    """Each sentence once, however often a file is read. `tell` gets it as it comes."""
     sentences: list[str] = []
-    token = _collected.set(sentences)
+
+    def listen(sentence: str) -> None:
+        if sentence not in sentences:
+            sentences.append(sentence)
+            tell(sentence)
+
+    token = _listener.set(listen)
     try:
         yield sentences
     finally:
-        _collected.reset(token)
+        _listener.reset(token)
