@@ -85,10 +85,11 @@ def _dated(snapshot: Snapshot[Figures]) -> Figures:
 
 
 def _received_in(first: date, last: date) -> QuerySet[Case]:
-    """Spam, past clients and requests that were imported with labels are left out."""
+    """Spam, past clients and requests that were imported with labels or as closed are left out."""
+    history = Q(state__in=Case.FINISHED, settled_at=None)
     return Case.objects.filter(
         received_at__gte=_start(first), received_at__lt=_start(last + timedelta(1))
-    ).exclude(Q(state=Case.State.LABELLED) | Q(outcome__in=[Outcome.PAST_CLIENT, Outcome.SPAM]))
+    ).exclude(history | Q(outcome__in=[Outcome.PAST_CLIENT, Outcome.SPAM]))
 
 
 def _start(day: date) -> datetime:

@@ -19,13 +19,15 @@ from triage.intake.stories import id_fault, story_fault
 from triage.intake.triggers import fire
 
 
-def admit(trigger: Trigger, request_ids: Sequence[int], set_aside: bool = False) -> None:
+def admit(
+    trigger: Trigger, request_ids: Sequence[int], set_aside: bool = False, **more: Any
+) -> None:
     """Put requests that have just been stored into the pipeline, in the same transaction.
 
     Each gets its place in the queue, and the stages in `triage.service.pipeline` start: screening
     by words at once, unless they are many, and the rest in workers.
     """
-    admitted.send(Request, request_ids=request_ids, set_aside=set_aside)
+    admitted.send(Request, request_ids=request_ids, set_aside=set_aside, **more)
     fire(trigger, request_ids)
 
 

@@ -7,7 +7,7 @@ receives it.
 from django.dispatch import Signal
 
 # With `request_ids` and `set_aside`: these have just been stored. There can be as many as an
-# import has rows.
+# import has rows, and it also gives `endings` and `by`, as below.
 admitted = Signal()
 
 # With `request_ids`, up to 500: the story, names or contact details of these are about to change.
@@ -16,6 +16,13 @@ revising = Signal()
 # With `request`, `request_id`, `by`, `move` and `new`: its story has changed. `move(start, end)`
 # gives offsets in the new `full_text`, or None if the words are gone. `new` lists the `Change`s.
 rewritten = Signal()
+
+# With `endings` and `by`: a file now says how these ended, or that they are open. `endings` maps
+# each id to the outcome and the file's own words. The receiver returns the ids that it left alone.
+ended_in_file = Signal()
+
+# With `fields` and `by`: a file has changed details. `fields` maps each id to their names.
+revised_by_file = Signal()
 
 # With `request_ids`: a file has given labels to these, which were stored without any.
 labels_imported = Signal()

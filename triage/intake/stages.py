@@ -21,7 +21,8 @@ class Trigger(Enum):
 
     ARRIVED = auto()  # On its own, by a form or the API.
     IMPORTED = auto()
-    COMPLETED = auto()  # A later import has given it a date received, or more names.
+    FILED = auto()  # Imported as closed.
+    COMPLETED = auto()  # A later import has changed its details, and nobody is waiting for it.
     EDITED = auto()  # Its language or its translation has changed.
     REWRITTEN = auto()  # Its story has been added to, or corrected.
     CORRECTED = auto()  # Its contact details or answers have changed.
@@ -38,7 +39,7 @@ class Trigger(Enum):
     @property
     def bulk(self) -> bool:
         """False if someone is waiting for this very request, which then passes every backlog."""
-        in_bulk = (Trigger.IMPORTED, Trigger.COMING_UP, Trigger.NEW_DAY)
+        in_bulk = (Trigger.IMPORTED, Trigger.FILED, Trigger.COMING_UP, Trigger.NEW_DAY)
         return self in (*in_bulk, Trigger.RULES_CHANGED, Trigger.MODEL_CHANGED, Trigger.COMPLETED)
 
 

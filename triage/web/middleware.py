@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from django.conf import settings
+from django.contrib import messages
 from django.core.signals import got_request_exception
 from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -16,6 +17,7 @@ from django.urls import Resolver404, resolve
 from django.utils.deprecation import MiddlewareMixin
 from django.views.defaults import bad_request
 
+from triage.core import notices
 from triage.core.database import OUTAGE
 from triage.web.resending import answer_once
 
@@ -43,7 +45,8 @@ def protect(
     respond: Callable[[HttpRequest], HttpResponse],
 ) -> Callable[[HttpRequest], HttpResponse]:
     def middleware(request: HttpRequest) -> HttpResponse:
-        response = _too_large(request) or answer_once(request, respond)
+        with notices.collected(lambda it: messages.warning(request, it, fail_silently=True)):
+            response = _too_large(request) or answer_once(request, respond)
         if getattr(request, "met_outage", False):
             response = _refuse(request, 503, UNAVAILABLE)
             response.headers["Retry-After"] = "5"

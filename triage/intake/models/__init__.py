@@ -18,4 +18,4 @@ from triage.intake.models.requests import (
     new_reference,
     reference_from,
 )
-from triage.intake.models.uploads import DateOrder, Upload
+from triage.intake.models.uploads import Baseline, ColumnMapping, DateOrder, Upload
