@@ -1,5 +1,15 @@
 import pytest
 
+from triage.intake.importing import import_requests
+
+
+@pytest.fixture
+def load(db, file_of):
+    def load(content, **options):
+        return " ".join(import_requests(file_of(content), name="file", **options).sentences())
+
+    return load
+
 
 @pytest.fixture
 def file_of(tmp_path):

@@ -92,7 +92,7 @@ def test_requests_arrive_by_file_and_by_form(intake, page_for, check_accessible,
     check_accessible(page)
     page.get_by_label("File").set_input_files(file_of(f"text,areas\nMy ex took our son,{FAMILY}\n"))
     page.get_by_role("button", name="Upload and preview").click()
-    expect(page.get_by_text("My ex took our son")).to_be_visible()
+    expect(page.get_by_role("cell", name="My ex took our son")).to_be_visible()
     check_accessible(page)
     page.get_by_role("button", name="Import", exact=True).click()
     expect(page.get_by_role("progressbar")).to_be_visible()

@@ -17,14 +17,6 @@ from triage.intake.stories import read_stories
 pytestmark = pytest.mark.django_db
 
 
-@pytest.fixture
-def load(file_of):
-    def load(content, **options):
-        return " ".join(import_requests(file_of(content), name="file", **options).sentences())
-
-    return load
-
-
 def weights(reference):
     labels = Labels.objects.get(request__reference=reference)
     assert labels.settled == labels.majority == labels.confidence == labels.annotator
@@ -63,6 +55,7 @@ def test_groups_names_and_consent(load):
     assert [group.name for group in request.groups.all()] == ["Seniors", "Carers"]
     assert (request.consent, request.client_name, request.other_party) == (True, "Al", "Bo")
     assert "New groups: “Carers”" in said
+    assert not Group.objects.get(name="Carers").approved
 
 
 def test_released_texts_are_usable_unless_their_row_gives_no_consent(load, heard):

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from triage.accounts import audit
 from triage.accounts.models import User
 from triage.core.batches import batched
-from triage.desk.models.cases import status
+from triage.desk.models.cases import Case, status
 from triage.intake.models import WITH_STORY, Party, Release, Request
 
 ORIGINAL = [
@@ -24,6 +24,10 @@ ORIGINAL = [
     "groups",
     "former_names",
     "other_parties",
+    "phone",
+    "email",
+    "language",
+    "outcome",
 ]
 RELEASED = ["id", "text"]
 
@@ -57,8 +61,11 @@ def _original(requests: QuerySet[Request], ids: list[int]) -> Iterator[list[Any]
         parties[pk, role].append(name)
     own = ("reference", "text", "consent", "client_name", "other_party")
     rest = ("case__state", "case__reviewed_at", "source", "received", "case__received_at")
-    rows = requests.filter(pk__in=ids).values_list("pk", *own, *rest)
-    for pk, *values, state, reviewed_at, source, known, received in rows:
+    later = ("contact__phone", "contact__email", "contact__language", "case__outcome")
+    for pk, *row in requests.filter(pk__in=ids).values_list("pk", *own, *rest, *later):
+        *values, state, reviewed_at, source, known, received = row[: -len(later)]
+        *contact, outcome = (value or "" for value in row[-len(later) :])
         names = parties[pk, Party.Role.FORMER_NAME], parties[pk, Party.Role.OTHER_PARTY]
         # Importing the day of storing as the day received would make its deadlines late.
-        yield [*values, status(state, reviewed_at), source, known and received, groups[pk], *names]
+        values += [status(state, reviewed_at), source, known and received, groups[pk], *names]
+        yield [*values, *contact, state if state == Case.State.REFERRED else outcome]

@@ -1,47 +1,118 @@
-"""How a case follows what intake stores: a new request, a new date, or labels from a file."""
+"""How a case follows what intake stores: a new request, a new date, or what a file says."""
 
 import random
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import date, datetime
+from functools import cache
 from itertools import starmap
 
 from django.conf import settings
 from django.db import connection
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
+from triage.accounts.models import User
 from triage.core.batches import batched
 from triage.core.database import insert_rows
-from triage.desk.models import Case, Flag, Outcome
-from triage.desk.models.cases import priority_key
+from triage.desk import cases
+from triage.desk.models import Case, Event, Flag, Outcome
+from triage.desk.models.cases import priority_key, standing
+from triage.intake.importing.outcomes import OPEN, REFERRED
 from triage.intake.models import Request
 from triage.intake.models.requests import received_at
 from triage.nlp.urgency import Signs, grade
 
+Kind = Event.Kind
+# By request: how a file says that it ended, or that it is open, and in what words.
+Endings = Mapping[int, tuple[str, str]]
 
-def open_cases(request_ids: Sequence[int], set_aside: bool = False, **_: object) -> None:
-    """Give each new request its case. Past clients, and those with labels, are history."""
-    unread = grade(Signs(watch=True), timezone.localdate())
+
+def open_cases(
+    request_ids: Sequence[int],
+    set_aside: bool = False,
+    endings: Endings | None = None,
+    by: User | None = None,
+    **_: object,
+) -> None:
+    """Give each new request its case.
+
+    Past clients, those with labels and those that a file says have ended are history. They were
+    never settled here, so no waiting time counts them.
+    """
+    unread, said = grade(Signs(watch=True), timezone.localdate()), endings or {}
+
+    @cache
+    def timing(received: date | None, stored_at: datetime) -> tuple[object, float]:
+        at = received_at(received, stored_at)
+        key = priority_key(unread.priority, timezone.localdate(at))
+        return connection.ops.adapt_datetimefield_value(at), key
 
     def row(pk: int, received: date | None, stored_at: datetime, source: str, labels: int) -> tuple:
-        at, past = received_at(received, stored_at), source == Request.Source.PAST
-        state = Case.State.CLOSED if past else Case.State.LABELLED if labels else Case.State.WAITING
+        if source == Request.Source.PAST:
+            state, outcome = _standing(Outcome.PAST_CLIENT.value)
+        else:
+            state, outcome = _standing(said[pk][0] if pk in said else "" if labels else OPEN)
         queued = state == Case.State.WAITING
-        return (
-            pk,
-            connection.ops.adapt_datetimefield_value(at),
-            state.value,
-            Outcome.PAST_CLIENT.value if past else "",
-            queued,
-            queued and random.random() < settings.BLIND_SHARE,
-            priority_key(unread.priority, timezone.localdate(at)),
-        )
+        blind = queued and random.random() < settings.BLIND_SHARE
+        return pk, state.value, outcome, queued, blind, *timing(received, stored_at)
 
-    names = ["request", "received_at", "state", "outcome", "open", "blind", "priority_key"]
+    names = ["request", "state", "outcome", "open", "blind", "received_at", "priority_key"]
     for ids in batched(request_ids):
         requests = Request.objects.filter(pk__in=ids)
         stored = requests.values_list("pk", "received", "created_at", "source", "labels")
         insert_rows(Case, names, starmap(row, stored), level=unread.level, set_aside=set_aside)
+        _log_endings({pk: said[pk] for pk in ids if pk in said and said[pk][0] != OPEN}, by)
+
+
+def _standing(ending: str) -> tuple[Case.State, str]:
+    states = {"": Case.State.LABELLED, OPEN: Case.State.WAITING, REFERRED: Case.State.REFERRED}
+    return (states[ending], "") if ending in states else (Case.State.CLOSED, ending)
+
+
+def _log_endings(endings: Endings, by: User | None) -> None:
+    """The file's own words are the note, since our outcomes may not say as much."""
+    kinds = {
+        OPEN: Kind.REOPENED,
+        REFERRED: Kind.REFERRED,
+        Outcome.CONFLICT: Kind.CLOSED_FOR_CONFLICT,
+    }
+
+    @cache
+    def described(ending: str) -> tuple[str, str]:
+        what = Kind.REOPENED.label if ending == OPEN else standing(*_standing(ending))
+        return kinds.get(ending, Kind.CLOSED).value, f"{what}, as an imported file says"
+
+    rows = ((pk, *described(ending), wording) for pk, (ending, wording) in endings.items())
+    insert_rows(Event, ["request", "kind", "what", "note"], rows, by=by and by.pk)
+
+
+def follow_endings(endings: Endings, by: User | None, **_: object) -> set[int]:
+    """Close or reopen these as a file now says. Returns those that staff must close themselves."""
+    warned = Exists(Flag.objects.live().filter(request=OuterRef("pk")))
+    # Nobody in danger leaves the queue without a person's word on what was done for them.
+    held = Q(warned, open=True) | Q(state__in=[Case.State.OFFERED, Case.State.ACCEPTED])
+    closing = Case.objects.filter(pk__in=[pk for pk in endings if endings[pk][0] != OPEN])
+    refused = set(closing.filter(held).values_list("pk", flat=True))
+    followed = {pk: ending for pk, ending in endings.items() if pk not in refused}
+    for pk, (ending, _wording) in followed.items():
+        with cases.changing(Request(pk=pk)) as case:
+            if case.state in Case.FINISHED:
+                case.return_to_staff()
+            if ending != OPEN:
+                case.move(*_standing(ending))
+                # The day on which it ended is not known, so it is history like any other.
+                case.settled_at = None
+    _log_endings(followed, by)
+    return refused
+
+
+def log_revisions(fields: Mapping[int, Sequence[str]], by: User | None, **_: object) -> None:
+    rows = (
+        (pk, f"Changed the details from an imported file: {', '.join(names)}")
+        for pk, names in fields.items()
+        if names
+    )
+    insert_rows(Event, ["request", "what"], rows, kind=Kind.RECORD_EDITED, by=by and by.pk)
 
 
 def follow_dates(request_ids: Collection[int], **_: object) -> None:

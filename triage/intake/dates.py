@@ -9,8 +9,9 @@ from functools import cached_property, lru_cache
 from dateutil import parser
 from django.utils import timezone
 
+from triage.core.errors import Refused
 from triage.intake.models import DateOrder
-from triage.tables import BadRows, Row, Table
+from triage.tables import BadRows, Row, Table, is_nothing
 
 YEARS = range(1900, 3000)
 # A cell that has lost its date format holds the days since this one.
@@ -44,21 +45,29 @@ class ReceivedColumn:
         return DateOrder.load().day_first if shown is None else shown
 
     def read(self, row: Row) -> date | None:
-        """None if the cell is empty. Anything but a whole date makes this a bad row."""
-        if not (written := row.get(self._column)):
+        """As `parse`, but what it refuses makes this a bad row."""
+        try:
+            return self.parse(row.get(self._column))
+        except Refused as fault:
+            row.reject(str(fault))
+            return None
+
+    def parse(self, written: str) -> date | None:
+        """None if the cell says nothing. Anything but a whole date is refused."""
+        if is_nothing(written):
             return None
         # Other spellings need no order, and so no extra pass over the file.
         day_first = self.day_first if _IN_FIGURES.search(written) else True
         if _day_is_first(written) == (not day_first):
             first = "day" if day_first else "month"
-            row.reject(f"Other rows of “{self._column}” give the {first} first, but not this one.")
-            return None
+            raise Refused(
+                f"Other rows of “{self._column}” give the {first} first, but not this one."
+            )
         with suppress(ValueError, ArithmeticError):
             if len(written) <= _LONGEST and (day := _day(written, day_first)).year in YEARS:
                 return day
         example = "31/3/2027" if self.day_first else "3/31/2027"
-        row.reject(f"“{self._column}” must be a date, such as 2027-03-31 or {example}.")
-        return None
+        raise Refused(f"“{self._column}” must be a date, such as 2027-03-31 or {example}.")
 
 
 def _day_is_first(written: str) -> bool | None:

@@ -1,10 +1,8 @@
 """An uploaded file of requests: its preview, its import and its removal."""
 
 import shutil
-from collections.abc import Container, Iterator
-from contextlib import contextmanager, suppress
-from datetime import date
-from itertools import islice
+from collections.abc import Container, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
@@ -13,24 +11,28 @@ from uuid import uuid4
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
-from django.utils.formats import date_format
-from django.utils.text import Truncator
 
 from triage.accounts.models import User
+from triage.core import notices
 from triage.core.errors import Refused
 from triage.core.progress import Progress
-from triage.intake import digests
-from triage.intake.importing import import_requests
-from triage.intake.importing.plan import Plan
+from triage.intake import digests, previews
+from triage.intake.importing import OutOfDate, import_requests
+from triage.intake.importing.plan import Options, open_table
 from triage.intake.models import Upload
-from triage.tables import BadRows, Row, read_table, yes_or_no
+from triage.tables import BadRows
 
 # The preview is made while the person waits. The command takes larger files.
 MAX_UPLOAD_BYTES = 100_000_000
-SHOWN_ROWS = 5
+OUT_OF_DATE = (
+    "Nothing was imported, as requests have changed since your preview. "
+    "This is what the file would do now."
+)
 
 
-def accept(file: "File[Any]", released: bool, by: User, past_clients: bool = False) -> Upload:
+def accept(
+    file: "File[Any]", released: bool, by: User, past_clients: bool = False, history: bool = False
+) -> Upload:
     """Keep a file and preview it. One that is no table of requests is refused and not kept."""
     name = str(file.name)[-255:]
     if file.size > MAX_UPLOAD_BYTES:
@@ -38,7 +40,9 @@ def accept(file: "File[Any]", released: bool, by: User, past_clients: bool = Fal
             f"The file is over {MAX_UPLOAD_BYTES // 10**6} MB. "
             "Split it up, or use the import_requests command."
         )
-    upload = Upload(name=name, released=released, past_clients=past_clients, created_by=by)
+    upload = Upload(
+        name=name, released=released, past_clients=past_clients, history=history, created_by=by
+    )
     stored_as = uuid4().hex
     try:
         upload.file.save(stored_as, file)
@@ -48,16 +52,28 @@ def accept(file: "File[Any]", released: bool, by: User, past_clients: bool = Fal
         raise
     try:
         with _on_disk(upload) as path:
-            upload.preview = _preview(Plan(path, name, released, past_clients))
+            upload.preview = previews.make(upload, path)
     except Refused:
         discard(upload)
         upload.delete()
         raise
-    if not upload.preview["ready"]:
+    if not any(upload.preview[it] for it in ("rows", "bad_count", "lacks_required")):
         upload.file.delete(save=False)
         upload.file = ""
     upload.save()
     return upload
+
+
+def preview_again(upload: Upload, warnings: Sequence[str] = ()) -> bool:
+    """With the upload's present choices. False if it has meanwhile been started or discarded."""
+    try:
+        with _on_disk(upload) as path:
+            upload.preview = previews.make(upload, path) | {"warnings": list(warnings)}
+    except FileNotFoundError:
+        return False
+    waiting = Upload.objects.filter(pk=upload.pk, job=upload.job_id, outcome=[]).exclude(file="")
+    fields = {name: getattr(upload, name) for name in ("preview", "columns", "history")}
+    return bool(waiting.update(job=None, **fields))
 
 
 def run(upload: Upload, progress: Progress) -> None:
@@ -69,17 +85,26 @@ def run(upload: Upload, progress: Progress) -> None:
     def report(stage: str, done: int, total: int, **detail: Any) -> None:
         progress(stage, done, upload.preview["rows"] if done else 0)
 
-    with _on_disk(upload) as path:
-        summary = import_requests(
-            path,
-            released=upload.released,
-            past_clients=upload.past_clients,
-            by=upload.created_by,
-            name=upload.name,
-            ignore=upload.preview["lost_labels"],
-            progress=report,
-        )
-    Upload.objects.filter(pk=upload.pk).update(outcome=summary.sentences())
+    with _on_disk(upload) as path, notices.collected() as noticed:
+        try:
+            summary = import_requests(
+                path,
+                released=upload.released,
+                past_clients=upload.past_clients,
+                history=upload.history,
+                update=upload.update,
+                columns=dict(upload.columns or ()),
+                ignore=upload.preview["lost_labels"],
+                by=upload.created_by,
+                name=upload.name,
+                seal=upload.preview.get("seal", ""),
+                progress=report,
+            )
+        except (OutOfDate, BadRows):
+            # A file with bad rows is started only to withdraw consent.
+            preview_again(upload, [*[OUT_OF_DATE] * upload.preview["ready"], *noticed])
+            return
+    Upload.objects.filter(pk=upload.pk).update(outcome=summary.sentences(lasting=True))
     discard(upload)
 
 
@@ -90,7 +115,7 @@ def discard(upload: Upload) -> None:
 
 
 def discard_holding(stories: Container[str]) -> int:
-    """Discard every file that holds one of these stories, given as `marks.by_words(text)`.
+    """Discard every file that holds one of these stories, given as `digests.by_words(text)`.
 
     Returns how many. It goes by the files, as a crash can leave one that has no row.
     """
@@ -98,18 +123,24 @@ def discard_holding(stories: Container[str]) -> int:
         names = [f"uploads/{name}" for name in default_storage.listdir("uploads")[1]]
     except FileNotFoundError:
         return 0
-    held = [name for name in names if _may_hold(Upload(file=name), stories)]
+    held = [name for name in names if _may_hold(name, stories)]
     for name in held:
         Upload.objects.filter(file=name).update(file="", preview={})
         default_storage.delete(name)
     return len(held)
 
 
-def _may_hold(upload: Upload, stories: Container[str]) -> bool:
+def _may_hold(name: str, stories: Container[str]) -> bool:
+    """Any cell may be a story, as its columns may not have been mapped yet."""
     try:
-        with _on_disk(upload) as path:
+        with _on_disk(Upload(file=name)) as path, notices.collected():
+            table = open_table(path, name, Options())
+            if not (table.has("text") or Upload.objects.filter(file=name, past_clients=False)):
+                return True
+            columns = ["text"] if table.has("text") else table.columns
+            cells = (row.raw(column) for row in table for column in columns)
             return any(
-                digests.by_words(row["text"]) in stories for row in read_table(path, ["text"])
+                isinstance(it, str) and it and digests.by_words(it) in stories for it in cells
             )
     except (Refused, FileNotFoundError):
         return True
@@ -125,40 +156,3 @@ def _on_disk(upload: Upload) -> Iterator[Path]:
         shutil.copyfileobj(file, copy)
         copy.flush()
         yield Path(copy.name)
-
-
-def _preview(plan: Plan) -> dict[str, Any]:
-    # Raised by a fault that stops the reading, which `plan.bad` then holds too.
-    with suppress(BadRows):
-        for _ in plan.batches():
-            pass
-    ready = not plan.bad.count and plan.summary.changes_something
-    return {
-        "ready": ready,
-        "rows": plan.summary.rows,
-        "added": plan.summary.added,
-        "notes": plan.summary.notes(),
-        "columns": [[name[:100], plan.columns.meaning(name)] for name in plan.columns.names],
-        "lost_labels": plan.columns.lost_labels(),
-        "bad_count": plan.bad.count,
-        "bad_rows": sorted(plan.bad.listed.items()),
-        "first_rows": [_shown(plan, row) for row in islice(plan.table, SHOWN_ROWS)]
-        if ready
-        else [],
-    }
-
-
-def _shown(plan: Plan, row: Row) -> dict[str, Any]:
-    record = plan.reader.read(row)
-    assert record is not None
-    areas = [column for column in plan.columns.areas if yes_or_no(row.get(column))]
-    return {
-        "number": row.number,
-        "id": record.key if record.has_id else "",
-        "text": Truncator(record.text or record.client_name).chars(200),
-        "received": record.received and date_format(date.fromisoformat(record.received)),
-        "areas": row.list("areas") or areas,
-        "labelled": bool(record.labels),
-        "groups": row.list("groups") if record.groups else [],
-        "consent": record.consent,
-    }

@@ -63,12 +63,20 @@ class Row:
 
     def __getitem__(self, column: str) -> str:
         """The cell exactly as written. A JSON list or object there makes this a bad row."""
-        cell = self.raw(column)
+        try:
+            return self.text(column)
+        except Refused as fault:
+            self.reject(str(fault))
+            return ""
+
+    def text(self, column: str) -> str:
+        """As `row[column]`, but it raises `Refused` and leaves the row to the caller."""
+        position = self._positions[column]
+        cell = "" if position is None else self._cells[position]
         if type(cell) is str:
             return cell
         found = f"the error {cell}" if isinstance(cell, FormulaError) else "a list or an object"
-        self.reject(f"“{column}” must be text or a number, not {found}.")
-        return ""
+        raise Refused(f"“{column}” must be text or a number, not {found}.")
 
     def get(self, column: str) -> str:
         """The cell without surrounding spaces."""
@@ -158,23 +166,25 @@ class Table:
         yield from self.rows(bad)
         bad.check()
 
-    def rows(self, bad: BadRows) -> Iterator[Row]:
-        """For a caller that judges rows in batches, and so calls `bad.check()` itself."""
+    def rows(self, bad: BadRows, footers: bool = True) -> Iterator[Row]:
+        """For a caller that judges rows in batches, and so calls `bad.check()` itself.
+
+        One that is still finding out which columns are essential does not look for `footers`.
+        """
         records = self._filled_records()
-        footers = Footers(at for it in self.essential if (at := self._positions[it]) is not None)
+        judge = Footers(at for it in self.essential if (at := self._positions[it]) is not None)
+        if footers and self._source.header.number:  # JSON has no header's row, and no footers.
+            records = judge.without(records)
         with self._explained(bad):
-            # JSON has no header's row, and no footers.
-            for number, cells in (
-                footers.without(records) if self._source.header.number else records
-            ):
+            for number, cells in records:
                 if isinstance(cells, str):
                     bad.add(number, cells)
                 elif fault := self._fault(cells, _joined(cells)):
                     bad.add(number, fault)
                 else:
                     yield Row(number, cells, self._positions, bad)
-        if footers.found:
-            notice(footers.sentence())
+        if judge.found:
+            notice(judge.sentence())
 
     def _filled_records(self) -> Iterator[Record]:
         for record in self._source.records():

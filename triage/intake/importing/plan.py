@@ -1,156 +1,127 @@
-"""Working out what a file would change, without changing anything, and putting that in words."""
+"""Working out what a file would change, without changing any request."""
 
 import json
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from triage.areas.models import Area
 from triage.core.batches import batched
 from triage.core.errors import Refused
+from triage.core.spool import Spool
 from triage.intake import digests
-from triage.intake.importing.rows import Columns, Record, RecordReader, required_column
-from triage.intake.models import Party, Release, Removal, Request
+from triage.intake.importing import fields
+from triage.intake.importing.columns import Columns, required_column
+from triage.intake.importing.comparing import compare
+from triage.intake.importing.matching import Matcher, clash
+from triage.intake.importing.rows import Record, RecordReader
+from triage.intake.importing.stored import Marks, Stored, spaced
+from triage.intake.importing.summary import ERASED, Summary, quoted
+from triage.intake.models import Release, Removal, Request
 from triage.intake.release import belies_declaration
-from triage.tables import BadRows, defused, read_table
+from triage.tables import BadRows, Table, bare, read_table
 
 
-@dataclass
-class Summary:
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """`released` declares the texts both de-identified and consented to.
+
+    `past_clients` takes only names, for conflict checks. `history` stores rows as closed. `update`
+    applies changes to stored requests, and is None while that is still to be chosen. `columns`
+    maps headers to fields, or to nothing to leave them out.
+    """
+
+    released: bool = False
     past_clients: bool = False
-    rows: int = 0
-    added: int = 0
-    undated: int = 0
-    released: int = 0
-    identifying: int = 0
-    unconsented: int = 0
-    labelled: int = 0
-    labels_unused: int = 0
-    repeated: int = 0
-    erased: int = 0
-    withdrawn: int = 0
-    known: int = 0
-    known_released: int = 0
-    known_held: int = 0
-    known_labelled: int = 0
-    known_dated: int = 0
-    known_named: int = 0
-    labels_kept: int = 0
-    new_groups: list[str] = field(default_factory=list)
-    ignored: list[str] = field(default_factory=list)
-    flags: list[str] = field(default_factory=list)
-
-    def count_new(self, record: Record, declared: bool) -> None:
-        labelled, consent, released = bool(record.labels), record.consent, record.released
-        self.identifying += declared and not released
-        self.added += 1
-        self.undated += not (record.received or labelled or self.past_clients)
-        self.labelled += labelled
-        self.released += released and consent
-        self.unconsented += released and not consent
-        self.labels_unused += labelled and not (released and consent)
-
-    @property
-    def changes_something(self) -> bool:
-        known = (self.known_released, self.known_labelled, self.known_dated, self.known_named)
-        return bool(self.added) or any(known)
-
-    def sentences(self) -> list[str]:
-        what = "past client" if self.past_clients else "request"
-        return [f"Imported {self.added:,} {what}{'s' * (self.added != 1)}.", *self.notes()]
-
-    def notes(self) -> list[str]:
-        """Worded to be true both before and after the import."""
-        counted = [
-            (
-                self.undated,
-                "With no date received",
-                " Deadlines that count from it are marked as unanchored, as they may be too late."
-                " To mend that, import the file again with a “received” column.",
-            ),
-            (self.released, "Released for annotation and training", ""),
-            (
-                self.identifying,
-                "Left for staff to release, as the text holds a name in its row",
-                "",
-            ),
-            (self.unconsented, "Released, but not used, as the row gives no consent", ""),
-            (self.labelled, "With labels", " These count as settled, and skip the review queue."),
-            (self.repeated, "Rows that repeat an earlier row, and add nothing", ""),
-            (self.erased, "Erased here before, and left out", " Delete them from your file too."),
-            (self.withdrawn, "Labels left out, as consent was withdrawn", ""),
-            (self.known, "Already here, and not added again", ""),
-            (self.known_released, "Already here, and now released", ""),
-            (self.known_dated, "Already here, and now with a date received", ""),
-            (self.known_named, "Already here, and now with further names", ""),
-            (self.known_held, "Already here, and left for staff to release", ""),
-            (
-                self.known_labelled,
-                "Already here, and now labelled",
-                " Those that came from a file skip the review queue.",
-            ),
-            (self.labels_kept, "Already here with other labels", " The stored labels stand."),
-            (
-                self.labels_unused,
-                "Labelled, but not yet used in training",
-                " They must first be de-identified and consented to. If they already are, import"
-                " the file again and declare it (--released).",
-            ),
-        ]
-        named = [
-            (self.new_groups, "New groups"),
-            ([name for name in self.ignored if name not in self.flags], "Ignored columns"),
-            (self.flags, "Ignored columns that look like labels but name no current area"),
-        ]
-        return [f"{what}: {count:,}.{more}" for count, what, more in counted if count] + [
-            f"{what}: {quoted(names)}." for names, what in named if names
-        ]
-
-
-def quoted(names: Sequence[str]) -> str:
-    return ", ".join(f"“{name[:100]}”" for name in names)
+    history: bool = False
+    update: bool | None = False
+    columns: Mapping[str, str] = field(default_factory=dict)
 
 
 class Batch(NamedTuple):
-    """New requests, and then the stored ones, by pk, that gain something. Labels are JSON."""
+    """In plain values, for a spool.
 
-    new: list[Record]
+    `new` has each record with its baseline. `known` has each row that a stored request takes
+    something from: the record, the request's pk, and the `Difference` that was found.
+    `release` and `label` are for stored requests too, and labels are JSON.
+    """
+
+    new: list[tuple[tuple[Any, ...], str]]
+    known: list[tuple[tuple[Any, ...], int, tuple[Any, ...]]]
     release: list[int]
     label: list[tuple[int, str]]
-    dated: list[tuple[int, str]]
-    parties: list[tuple[int, str, str]]
+
+
+def open_table(path: Path | str, name: str | None, options: Options) -> Table:
+    chosen = {*map(bare, options.columns)} - {""}
+    required = required_column(options.past_clients)
+    own = [header for header, its_field in options.columns.items() if its_field == required]
+    return read_table(
+        path,
+        own[:1] or [required],
+        name,
+        lambda it: fields.is_likely(it) or bare(it[:300]) in chosen,
+    )
 
 
 class Plan:
-    def __init__(
-        self,
-        path: Path | str,
-        name: str | None,
-        released: bool,
-        past_clients: bool,
-        ignore: Collection[str] = (),
-    ) -> None:
-        if released and past_clients:
+    """`withdrawals` are the requests whose consent the file takes back."""
+
+    def __init__(self, table: Table, options: Options) -> None:
+        if options.released and options.past_clients:
             raise Refused("A file of past clients has no stories to declare de-identified.")
-        self.table = table = read_table(path, [required_column(past_clients)], name)
-        self.released = released
+        self.table, self.options = table, options
+        past_clients, history = options.past_clients, options.history and not options.past_clients
         self.source = Request.Source.PAST if past_clients else Request.Source.FILE
         areas = [] if past_clients else list(Area.objects.current().brief())
-        self.columns = Columns(table, areas, ignore, past_clients)
-        self.reader = RecordReader(self.columns, released)
+        self.columns = Columns(table, areas, options.columns, past_clients)
+        self.reader = RecordReader(self.columns, options.released, history)
         self.bad = BadRows(table.name)
-        self.summary = Summary(past_clients)
+        self.summary = Summary(past_clients, history, options.update)
+        self.withdrawals: list[int] = []
+        self._matcher = Matcher(self.source)
         self._any_erased = Removal.objects.filter(kind=Removal.Kind.ERASED).exists()
         self._seen: dict[str, tuple[int, int, int]] = {}
+        self._groups: set[str] = set()
+        self._seal = sha256()
+
+    @property
+    def seal(self) -> str:
+        """It changes if the file would now do anything else to the requests."""
+        return self._seal.hexdigest()
+
+    def require_columns(self) -> None:
+        if self.columns.lacks_required:
+            field = self.columns.required
+            raise Refused(
+                f"{self.table.name}: There is no “{field}” column. The first row must name the "
+                f"columns. If it goes by another name, give that with --column {field}=HEADER."
+            )
 
     def batches(self) -> Iterator[Batch]:
-        """Once these are all read, `bad` and `summary` are complete."""
-        for records in batched(self._distinct()):
-            yield self._against_stored(records)
-        self.summary.new_groups = list(self.reader.new_groups.values())
-        self.summary.flags = self.columns.like("answers")
-        self.summary.ignored = self.columns.ignored
+        """Once these are all read, `bad`, `summary` and `seal` are complete."""
+        with Spool() as waiting:
+            for records in batched(self._distinct()):
+                yield self._exact(records, waiting)
+            self._matcher.finish()
+            for plain in waiting:
+                batch = Batch([], [], [], [])
+                for row in self._matcher.closest([*map(Record._make, plain)]):
+                    self._place(batch, *row)
+                yield batch
+        summary, columns = self.summary, self.columns
+        summary.new_groups = [
+            it for key, it in self.reader.groups.new.items() if key in self._groups
+        ]
+        summary.flags, summary.ignored = columns.like("answers"), columns.ignored
+        summary.mapped = {
+            it: columns.field_of[it] for it in columns.names if it in columns.field_of
+        }
+        summary.unread = dict(self.reader.unread)
+        self._seal.update(f"{summary.added} {summary.known_labelled}".encode())
 
     def check(self) -> None:
         """Raise `Refused` if the file cannot be imported as it is."""
@@ -163,118 +134,101 @@ class Plan:
             )
 
     def _distinct(self) -> Iterator[Record]:
-        for row in self.table.rows(self.bad):
-            self.summary.rows += 1
-            self.columns.watch(row)
-            record = self.reader.read(row)
-            if record and (not record.has_id or self._is_first(record)):
-                yield record
+        # Raised by a fault that stops the reading, which `bad` then holds too.
+        with suppress(BadRows):
+            for row in self.table.rows(self.bad):
+                self.summary.rows += 1
+                self.columns.watch(row)
+                record = self.reader.read(row)
+                if record and (not record.id or self._is_first(record)):
+                    yield record
 
     def _is_first(self, record: Record) -> bool:
-        mine = record.row, hash(record.text), hash(record[2:])
-        row, text, whole = self._seen.setdefault(record.key, mine)
-        if whole != mine[2]:
+        mine = record.row, hash(record.text.strip()), hash(record[3:])
+        row, text, rest = self._seen.setdefault(record.id, mine)
+        if (text, rest) != mine[1:]:
             what = "other details" if text == mine[1] else "another text"
             self.bad.add(record.row, f"Row {row} has the same id with {what}.")
         elif row != record.row:
             self.summary.repeated += 1
         return row == record.row
 
-    def _against_stored(self, records: Sequence[Record]) -> Batch:
-        by_id = _stored("reference", [record.key for record in records if record.has_id])
-        by_text = _stored("fingerprint", [record.key for record in records if not record.has_id])
-        batch, erased = Batch([], [], [], [], []), self._erased_rows(records)
-        known = [row["pk"] for row in (*by_id.values(), *by_text.values())]
-        named = set(Party.objects.filter(request__in=known).values_list("request", "name"))
-        for record in records:
-            stored = (by_id if record.has_id else by_text).get(record.key)
-            if stored is None and record.row in erased:
+    def _exact(self, records: Sequence[Record], waiting: Spool) -> Batch:
+        rows = [(record, Marks.of(record)) for record in records]
+        matched = list(zip(rows, self._matcher.exact(rows), strict=True))
+        erased = self._erased([record for (record, _), stored in matched if not stored])
+        batch, later = Batch([], [], [], []), []
+        for (record, marks), stored in matched:
+            if record.row in erased:
                 self.summary.erased += 1
-            elif stored is None:
-                batch.new.append(record)
-                self.summary.count_new(record, self.released)
-            elif clash := _clash(record, stored):
-                self.bad.add(record.row, clash)
+                self.summary.note(ERASED, record)
+            elif stored and (fault := clash(record, marks, stored)):
+                self.bad.add(record.row, fault)
+            elif not stored and self._matcher.candidates(record, marks):
+                later.append(tuple(record))
             else:
-                self._complete(batch, record, stored)
-                self._add_names(batch, record, stored, named)
+                self._place(batch, record, marks, stored)
+        if later:
+            waiting.add(later)
         return batch
 
-    def _erased_rows(self, records: Sequence[Record]) -> set[int]:
+    def _erased(self, records: Sequence[Record]) -> set[int]:
+        """The rows that hold a request that was erased here."""
         if not self._any_erased:
             return set()
         marked = {
-            e.row: digests.by_id(e.key, e.text)
-            if e.has_id
-            else digests.by_words(e.text, e.client_name, e.other_party)
-            for e in records
+            it.row: digests.by_row(it.id, it.text, it.client_name, it.other_party) for it in records
         }
         erased = digests.erased(list(marked.values()))
         return {row for row, mark in marked.items() if mark in erased}
 
-    def _add_names(
-        self, batch: Batch, record: Record, stored: dict[str, Any], named: set[tuple[int, str]]
-    ) -> None:
-        """A name that a stored request lacks joins its parties, so that it is checked too."""
-        own = {"", stored["client_name"], stored["other_party"]}
-        own |= set(map(defused, own))
-        given = {record.other_party: Party.Role.OTHER_PARTY.value}
-        given |= {record.client_name: Party.Role.FORMER_NAME.value, **dict(record.parties)}
-        pk = stored["pk"]
-        new = [
-            (pk, name, given[name]) for name in given if not (name in own or (pk, name) in named)
-        ]
-        batch.parties.extend(new)
-        self.summary.known_named += bool(new)
+    def _place(self, batch: Batch, record: Record, marks: Marks, stored: Stored | None) -> None:
+        if stored is None:
+            batch.new.append((tuple(record), marks.dump()))
+            self.summary.count_new(record, self.options.released)
+            self._groups.update(record.groups)
+            return
+        found = compare(record, marks, stored)
+        if self.options.released and record.consent and "consent" in found.changed:
+            found.changed.remove("consent")  # The declaration decides that, with the release.
+        self.summary.count_known(record, found)
+        if found.withdraws:
+            self.withdrawals.append(stored.pk)
+        if "groups" in found.changed and self.options.update is not False:
+            self._groups.update(record.groups)
+        if found.changed or found.gained or found.agreed:
+            batch.known.append((tuple(record), stored.pk, tuple(found)))
+        if found.changed or found.gained:
+            held = [getattr(stored.marks, it, "") for it in found.changed]
+            self._seal.update(repr((stored.pk, found.changed, found.gained, held)).encode())
+        self._complete(batch, record, stored, found.withdraws)
 
-    def _complete(self, batch: Batch, record: Record, stored: dict[str, Any]) -> None:
-        """Give a stored request a date, release or labels that it lacks. What staff did stands."""
-        self.summary.known += 1
-        if record.received and not stored["received"]:
-            batch.dated.append((stored["pk"], record.received))
-            self.summary.known_dated += 1
-        usable = stored["consent"] and stored["release__state"] == Release.State.RELEASED
-        if self.released and record.consent and not usable:
-            names = [stored["client_name"], stored["other_party"]]
-            clean = record.released and not belies_declaration(record.text, names)
-            if clean and _is_untouched(stored):
-                batch.release.append(stored["pk"])
-                self.summary.known_released += 1
+    def _complete(self, batch: Batch, record: Record, stored: Stored, withdraws: bool) -> None:
+        """Give a stored request a release or labels that it lacks. What staff did stands."""
+        summary, extra, now = self.summary, stored.extra, stored.now
+        usable = now.consent and extra["release__state"] == Release.State.RELEASED
+        if self.options.released and record.consents(True) and not usable:
+            names = [now.client_name, now.other_party, *dict(now.parties)]
+            # The declaration is about the file's text, and what would be released is ours.
+            clean = record.released and spaced(record.text) == spaced(stored.whole_text)
+            clean = clean and not belies_declaration(record.text, names, now.phone, now.email)
+            if clean and _is_untouched(extra):
+                batch.release.append(stored.pk)
+                summary.known_released += 1
                 usable = True
             else:
-                self.summary.known_held += 1
-        if record.labels and stored["consent_changed_at"] and not stored["consent"]:
-            self.summary.withdrawn += 1
-        elif record.labels and stored["labels__settled"] is None:
-            batch.label.append((stored["pk"], record.labels))
-            self.summary.known_labelled += 1
-            self.summary.labels_unused += not usable
+                summary.known_held += 1
+        if record.labels and (withdraws or (extra["consent_changed_at"] and not now.consent)):
+            summary.withdrawn += 1
+        elif record.labels and extra["labels__settled"] is None:
+            batch.label.append((stored.pk, record.labels))
+            summary.known_labelled += 1
+            summary.labels_unused += not usable
         elif record.labels:
-            given = json.loads(record.labels).items()
-            settled = stored["labels__settled"]
-            self.summary.labels_kept += any(
+            given, settled = json.loads(record.labels).items(), extra["labels__settled"]
+            summary.labels_kept += any(
                 settled.get(a, 0 if settled else None) != w for a, w in given
             )
-
-
-def _stored(field: str, keys: list[str]) -> dict[str, dict[str, Any]]:
-    if not keys:
-        return {}
-    own: tuple[str, ...] = (field, "pk", "text", "source", "consent", "consent_changed_at")
-    own += ("received", "client_name", "other_party")
-    related = ("release__state", "release__revision", "labels__settled")
-    rows = Request.objects.filter(**{f"{field}__in": keys}).values(*own, *related)
-    return {row[field]: row for row in rows}
-
-
-def _clash(record: Record, stored: dict[str, Any]) -> str:
-    """Why a row cannot be the stored request that has its id, or nothing."""
-    if record.text and not stored["text"]:
-        return "A past client has this id."
-    field, what = ("text", "text") if record.text else ("client_name", "name")
-    # Our own CSV export puts an apostrophe before a cell that starts like a formula.
-    same = getattr(record, field) in (stored[field], defused(stored[field]))
-    return "" if same else f"A request with this id exists, with another {what}."
 
 
 def _is_untouched(stored: dict[str, Any]) -> bool:

@@ -1,146 +1,127 @@
-"""What each column of a file of requests means, and turning a row into what will be stored."""
+"""Turning a row of a file of requests into what will be stored."""
 
 import json
-from collections import Counter
-from collections.abc import Collection, Sequence
-from difflib import get_close_matches
-from functools import lru_cache
-from hashlib import sha256
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
 
 from triage.areas.models import Area, check_together
 from triage.core.errors import Refused
-from triage.intake import dates
+from triage.intake import dates, groups
 from triage.intake.arrival import parties
+from triage.intake.importing import outcomes, values
+from triage.intake.importing.columns import Columns, label_names
 from triage.intake.models import MAX_NAME_LENGTH, Group
 from triage.intake.release import belies_declaration
 from triage.intake.stories import id_fault, story_fault
-from triage.tables import Row, Table, fold, yes_or_no
+from triage.tables import Row, fold, is_nothing, split_choices, split_names, yes_or_no
 
-PAST_CLIENT_FIELDS = {
-    "id": "The request's id",
-    "received": "The date received",
-    "client_name": "The person's name",
-    "former_names": "Other names that the person has used",
-    "other_party": "The other party's name",
-    "other_parties": "Further parties",
-}
-FIELDS = PAST_CLIENT_FIELDS | {
-    "text": "The story",
-    "areas": "Labels: these areas apply, and no others",
-    "groups": "Demographic groups",
-    "consent": "Consent to annotation and training",
-}
-# A file may have a yes/no column or two of its own, but this many are a set of labels.
-_A_SET_OF_LABELS = 3
 MAX_GROUP_LENGTH = 100
 MAX_NEW_GROUPS = 200
+MAX_WORDING_LENGTH = 5000
 # Anything longer may be a story in the wrong column, and is not repeated in a message.
 _QUOTABLE = 60
-
-
-def required_column(past_clients: bool) -> str:
-    return "client_name" if past_clients else "text"
-
-
-class Columns:
-    """`fields` maps each of `FIELDS` that the file has to its column, and `areas` each label column
-    to its area. The rest are `ignored`, and are watched in case they hold labels after all.
-    """
-
-    def __init__(
-        self, table: Table, areas: Sequence[Area], ignore: Collection[str], past_clients: bool
-    ) -> None:
-        self.names, self.past_clients = table.columns, past_clients
-        self.area_named = {fold(area.name): area for area in areas}
-        self.areas: dict[str, Area] = {}
-        self.ignored: list[str] = []
-        unwanted = {*map(fold, ignore)} - {required_column(past_clients)}
-        if absent := [column for column in ignore if not table.has(column)]:
-            raise Refused(f"{table.name}: There is no “{absent[0]}” column to ignore.")
-        self.fields, rest = table.match(PAST_CLIENT_FIELDS if past_clients else FIELDS, unwanted)
-        self.received = dates.ReceivedColumn(table, self.fields.get("received", ""))
-        for column in rest:
-            if fold(column) not in unwanted and (area := self.area_named.get(fold(column))):
-                self.areas[column] = area
-            else:
-                self.ignored.append(column)
-        # For each, what its cells have all looked like so far: "answers", "areas" or nothing yet.
-        watched = [] if past_clients else self.ignored
-        self._watched = {column: "" for column in watched if fold(column) not in unwanted}
-
-    def meaning(self, column: str) -> str:
-        if column in self.areas:
-            return f"Label: whether {self.areas[column].name} applies"
-        return next((FIELDS[f] for f, name in self.fields.items() if name == column), "")
-
-    def watch(self, row: Row) -> None:
-        for column, so_far in list(self._watched.items()):
-            if looks := self._looks(row, column):
-                if looks == "other" or so_far not in ("", looks):
-                    del self._watched[column]
-                else:
-                    self._watched[column] = looks
-
-    def _looks(self, row: Row, column: str) -> str:
-        cell = row.raw(column)
-        if isinstance(cell, str) and yes_or_no(cell) is not None:
-            return "answers"
-        items = cell.split("|") if isinstance(cell, str) else cell
-        names = {fold(str(item)) for item in items} - {""}
-        return "" if not names else "areas" if names <= self.area_named.keys() else "other"
-
-    def like(self, looks: str) -> list[str]:
-        return [column for column, so_far in self._watched.items() if so_far == looks]
-
-    def lost_labels(self) -> list[str]:
-        """The ignored columns that are most likely labels, once every row has been watched."""
-        flags = self.like("answers")
-        near = [column for column in flags if self._is_near_an_area(column)]
-        if "areas" in self.fields:
-            return near
-        if self.areas or len(flags) >= _A_SET_OF_LABELS:
-            return flags + self.like("areas")
-        return near + self.like("areas")
-
-    def _is_near_an_area(self, column: str) -> bool:
-        name = fold(column)
-        return any(f" {name} " in f" {known} " for known in self.area_named) or bool(
-            get_close_matches(name, self.area_named, cutoff=0.8)
-        )
+# A request is worth storing without these, so a cell that cannot be read is only named.
+_DISPENSABLE = {"phone", "email", "language", "outcome", "closed", "refusal"}
 
 
 class Record(NamedTuple):
-    """`key` is the row's own id or, failing that, its fingerprint.
+    """A row in plain values, which a spool can hold. An empty one was not given.
 
-    `received` is an ISO date, and `labels` is JSON or empty, since a spool holds only plain values.
+    `received` is an ISO date, `groups` are folded names, and `labels` is JSON. `outcome` is as
+    `outcomes.read` gives it, and `wording` as the row does. `consent` is what the row says.
     """
 
     row: int
-    key: str
-    has_id: bool
+    id: str
     text: str
-    consent: bool
     client_name: str
     other_party: str
-    parties: tuple[tuple[str, str], ...]
-    received: str | None
+    received: str
+    phone: str
+    email: str
+    language: str
     groups: tuple[str, ...]
+    parties: tuple[tuple[str, str], ...]
+    outcome: str
+    consent: int | None
+    wording: str
     labels: str
     released: bool
 
+    @property
+    def is_closed(self) -> bool:
+        return self.outcome not in ("", outcomes.OPEN)
+
+    def consents(self, declared: bool) -> bool:
+        """A row that says no outweighs a declaration about the whole file."""
+        return declared if self.consent is None else bool(self.consent)
+
+
+class GroupNames:
+    """The groups that a file may name. `new` maps the folded names of the others to their own."""
+
+    def __init__(self) -> None:
+        stored = list(Group.objects.values_list("name", "merged"))
+        self._stored = {fold(name): name for name, _ in stored}
+        self._any_merged = any(merged for _, merged in stored)
+        self._find = lru_cache(4096)(self._folded_name)
+        self.new: dict[str, str] = {}
+
+    def __contains__(self, name: object) -> bool:
+        return bool(self._find(name))
+
+    def _folded_name(self, name: str) -> str:
+        if name in self._stored:
+            return name
+        found = self._any_merged and len(self.new) < MAX_NEW_GROUPS and groups.find([name])
+        return fold(found[name].name) if found else ""
+
+    def name(self, key: str) -> str:
+        return self._stored.get(key) or self.new[key]
+
+    def key(self, name: str) -> str:
+        if known := self._find(key := fold(name)):
+            return known
+        if key not in self.new:
+            if len(name) > MAX_GROUP_LENGTH:
+                raise Refused(f"A group's name is over {MAX_GROUP_LENGTH} characters long.")
+            if len(self.new) == MAX_NEW_GROUPS:
+                raise Refused(f"The file names more than {MAX_NEW_GROUPS} new groups.")
+            self.new[key] = " ".join(name.split())
+        return key
+
 
 class RecordReader:
-    """Reads the rows of one file. `new_groups` maps the folded names that it met to their own."""
+    """Reads the rows of one file. `unread` lists, by column, the rows whose cell was left out."""
 
-    def __init__(self, columns: Columns, released: bool) -> None:
-        self._columns, self._released = columns, released
-        self._groups = {fold(name) for name in Group.objects.values_list("name", flat=True)}
-        self._repeats: Counter[str] = Counter()
-        self.new_groups: dict[str, str] = {}
+    def __init__(self, columns: Columns, released: bool, history: bool) -> None:
+        self._columns, self._released, self._history = columns, released, history
+        self.groups = GroupNames()
+        self.unread: dict[str, list[int]] = defaultdict(list)
+        self._lenient = _DISPENSABLE | columns.lenient
+        self._dates = dates.ReceivedColumn(columns.table, "".join(columns.of("received")))
         # Most rows repeat a set of labels or groups that an earlier row had.
         self._labels = lru_cache(4096)(self._labels_as_json)
-        self._group = lru_cache(4096)(self._group_key)
+        self._split_groups = lru_cache(4096)(partial(split_choices, known=self.groups))
+        self._split_areas = lru_cache(4096)(partial(values.split_areas, known=columns.area_named))
+        readers: dict[str, Callable[[Row, str], Any]] = {
+            "text": Row.text,
+            "id": _id,
+            "received": self._received,
+            "phone": _through(values.phone),
+            "email": _through(values.email),
+            "language": _through(values.language),
+            "outcome": lambda row, column: row.text(column).strip(),
+            "closed": _closed,
+            "groups": self._groups,
+            "areas": self._areas,
+            "consent": lambda row, column: values.consent(row.text(column).strip()),
+            "refusal": lambda row, column: values.consent(row.text(column).strip()) and None,
+            **dict.fromkeys(("former_names", "other_parties"), _names),
+        }
+        self._cells = [(it, f, readers.get(f, _name)) for it, f in columns.field_of.items()]
 
     def read(self, row: Row) -> Record | None:
         """The row's record, or None once the row has been rejected."""
@@ -152,68 +133,65 @@ class RecordReader:
         return None if row.rejected else record
 
     def _record(self, row: Row) -> Record:
-        reference = self._field(row, "id")
-        names = self._field(row, "client_name"), self._field(row, "other_party")
+        cells: dict[str, list[Any]] = {}
+        for column, field, read in self._cells:
+            try:
+                if (value := read(row, column)) not in (None, ""):
+                    cells.setdefault(field, []).append(value)
+            except Refused:
+                if field not in self._lenient:
+                    raise
+                self.unread[column].append(row.number)
+        get = cells.get
+        text = "\n\n".join(get("text", ()))
+        name = " ".join([*get("first_name", ()), *get("client_name", ()), *get("surname", ())])
+        other_party, phones = "".join(get("other_party", ())), get("phone", [""])
         if self._columns.past_clients:
-            text, fault = "", "" if any(names) else "It names nobody."
+            fault = "" if name or other_party else "It names nobody."
         else:
-            text, fault = row["text"], story_fault(row["text"])
-        received = self._columns.received.read(row)
-        fault = fault or id_fault(reference)
-        if fault := fault or (dates.received_fault(received) if received else ""):
+            fault = story_fault(text)
+        if fault:
             raise Refused(fault)
-        more = parties(self._list(row, "former_names"), self._list(row, "other_parties"))
-        if max(map(len, [*names, *dict(more)])) > MAX_NAME_LENGTH:
+        more = parties(_flat(get("former_names", ())), _flat(get("other_parties", ())))
+        names = [name, other_party, *dict(more)]
+        if max(map(len, names)) > MAX_NAME_LENGTH:
             raise Refused(f"A name is over {MAX_NAME_LENGTH} characters long.")
-        consent = _answer(self._field(row, "consent"), "consent")
+        if len(phone := " / ".join(dict.fromkeys(phones))) > values.MAX_PHONE_LENGTH:
+            phone = phones[0]
+        said, email = tuple(get("outcome", ())), "".join(get("email", ()))
         return Record(
             row.number,
-            reference or self._fingerprint(text, *names),
-            bool(reference),
+            "".join(get("id", ())),
             text,
-            # A row that says no outweighs a declaration about the whole file.
-            self._released if consent is None else bool(consent),
-            *names,
+            name,
+            other_party,
+            "".join(get("received", ())),
+            phone,
+            email,
+            "".join(get("language", ())),
+            tuple(sorted({*_flat(get("groups", ()))})),
             tuple(more),
-            received.isoformat() if received else None,
-            tuple(
-                sorted(
-                    set(
-                        map(
-                            self._group,
-                            row.list(self._columns.fields.get("groups", "\0"), self._groups),
-                        )
-                    )
-                )
-            ),
-            self._labels(
-                tuple(row.list(self._columns.fields.get("areas", "\0"), self._columns.area_named)),
-                tuple(map(row.get, self._columns.areas)),
-            ),
-            self._released and not belies_declaration(text, [*names, *dict(more)]),
+            outcomes.read(said, get("closed", [None])[0], self._history),
+            (get("refusal") or get("consent", [None]))[0],
+            "; ".join(said)[:MAX_WORDING_LENGTH],
+            self._labels(_flat(get("areas", ())), tuple(map(row.get, self._columns.areas))),
+            self._released and not belies_declaration(text, names, phone, email),
         )
 
-    def _field(self, row: Row, field: str) -> str:
-        return row.get(column) if (column := self._columns.fields.get(field)) else ""
+    def _received(self, row: Row, column: str) -> str:
+        if (day := self._dates.parse(row.text(column).strip())) is None:
+            return ""
+        if fault := dates.received_fault(day):
+            raise Refused(fault)
+        return day.isoformat()
 
-    def _list(self, row: Row, field: str) -> tuple[str, ...]:
-        return tuple(row.list(column)) if (column := self._columns.fields.get(field)) else ()
+    def _groups(self, row: Row, column: str) -> list[str]:
+        return [self.groups.key(name) for name in row.items(column, self._split_groups)]
 
-    def _fingerprint(self, *parts: str) -> str:
-        """Two people may send the same words, so a repeat within the file is another request."""
-        digest = sha256("\0".join(parts).encode()).hexdigest()[:32]
-        self._repeats[digest] += 1
-        return f"{digest}:{self._repeats[digest]}"
-
-    def _group_key(self, name: str) -> str:
-        key = fold(name)
-        if key not in self._groups and key not in self.new_groups:
-            if len(name) > MAX_GROUP_LENGTH:
-                raise Refused(f"A group's name is over {MAX_GROUP_LENGTH} characters long.")
-            if len(self.new_groups) == MAX_NEW_GROUPS:
-                raise Refused(f"The file names more than {MAX_NEW_GROUPS} new groups.")
-            self.new_groups[key] = " ".join(name.split())
-        return key
+    def _areas(self, row: Row, column: str) -> list[str]:
+        if isinstance(cell := row.raw(column), list):
+            return [name for name in map(str.strip, label_names(cell)) if name]
+        return row.items(column, self._split_areas)
 
     def _labels_as_json(self, listed: Sequence[str], cells: Sequence[str]) -> str:
         weights = {
@@ -235,6 +213,46 @@ class RecordReader:
             return area
         what = f"“{name}”" if len(name) <= _QUOTABLE and name.isprintable() else "A name in “areas”"
         raise Refused(f"{what} is not a current area. Separate several areas with |.")
+
+
+def _flat(lists: Sequence[Sequence[str]]) -> tuple[str, ...]:
+    return tuple(item for items in lists for item in items) if lists else ()
+
+
+def _through(read: Callable[[str], str]) -> Callable[[Row, str], str]:
+    return lambda row, column: "" if is_nothing(cell := row.text(column).strip()) else read(cell)
+
+
+def _within_limit(name: str) -> str:
+    if len(name) > MAX_NAME_LENGTH:
+        raise Refused(f"A name is over {MAX_NAME_LENGTH} characters long.")
+    return name
+
+
+_name = _through(_within_limit)
+
+
+def _names(row: Row, column: str) -> list[str]:
+    return [*map(_within_limit, row.items(column, split_names))]
+
+
+def _id(row: Row, column: str) -> str:
+    if fault := id_fault(reference := row.text(column).strip()):
+        raise Refused(fault)
+    return "" if reference.upper() in ("-", "N/A") else reference
+
+
+def _closed(row: Row, column: str) -> bool | None:
+    cell = row.text(column).strip()
+    if (answer := yes_or_no(cell)) is not None:
+        return bool(answer)
+    if is_nothing(cell):
+        return None
+    if any(map(str.isdigit, cell)) or fold(cell) in ("x", "✓", "✔"):
+        return True
+    if not (outcome := outcomes.read((cell,), None, False)):
+        raise Refused("It says neither open nor closed.")
+    return outcome != outcomes.OPEN
 
 
 def _answer(cell: str, column: str) -> int | None:
