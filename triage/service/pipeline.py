@@ -31,6 +31,7 @@ from triage.desk.models import Case, NameKey
 from triage.guidance import readings
 from triage.intake import backlog, proposals, signals
 from triage.intake.changes import How
+from triage.intake.importing.stored import keep_baselines
 from triage.intake.models import WITH_STORY, Party
 from triage.intake.stages import Stage, Trigger
 from triage.jobs.models import Queue
@@ -39,8 +40,13 @@ from triage.learning.tasks import score_waiting_again
 from triage.service.privacy import consent, ledger
 
 NEW = (Trigger.ARRIVED, Trigger.IMPORTED)
-# Requests that were imported with labels are history, until staff put them in the queue.
-LIVE = WITH_STORY & ~Q(case__state=Case.State.LABELLED)
+# What was imported with labels, or as closed, is history until staff put it in the queue.
+HISTORY = Q(case__state__in=Case.FINISHED, case__settled_at=None)
+LIVE = WITH_STORY & ~HISTORY
+# Its deadlines could only be counted from the day of the import.
+UNDATED_AND_CLOSED = (
+    HISTORY & Q(received=None, stored_changes=None) & ~Q(case__state=Case.State.LABELLED)
+)
 EDITED = (Trigger.EDITED, Trigger.REWRITTEN)
 # What is added to a story is screened, even if the rest is history.
 TO_SCREEN = LIVE | Q(stored_changes__iregex=f"{How.TOLD}|{How.SENT}")
@@ -56,7 +62,7 @@ STAGES = [
         run=screening.screen_words,
         on=(*NEW, Trigger.OPENED),
         again_on=(*EDITED, *DATED, Trigger.RULES_CHANGED, Trigger.REOPENED),
-        only=WITH_STORY,
+        only=WITH_STORY & ~UNDATED_AND_CLOSED,
         queue=Queue.SUGGESTIONS,
         at_once=True,
         batch=60_000,
@@ -75,7 +81,7 @@ STAGES = [
         name="names",
         title="Index names, for conflicts of interest",
         run=names.index,
-        on=(*NEW, Trigger.OPENED),
+        on=(*NEW, Trigger.FILED, Trigger.OPENED),
         again_on=(Trigger.NAMED, Trigger.COMPLETED, Trigger.REWRITTEN),
         only=~Q(client_name="", other_party="")
         | Q(Exists(NameKey.objects.filter(request=OuterRef("pk"))))
@@ -88,7 +94,7 @@ STAGES = [
         name="search",
         title="Index for search",
         run=search.add,
-        on=NEW,
+        on=(*NEW, Trigger.FILED),
         again_on=(
             Trigger.NAMED,
             Trigger.CORRECTED,
@@ -200,7 +206,11 @@ CONSEQUENCES: list[tuple[Signal, Callable[..., None]]] = [
     (signals.revising, search.forget),
     (signals.rewritten, rewrites.follow),
     (signals.rewritten, embeddings.forget),
+    (signals.revising, keep_baselines),
+    (signals.dated, keep_baselines),
     (signals.dated, opening.follow_dates),
+    (signals.ended_in_file, opening.follow_endings),
+    (signals.revised_by_file, opening.log_revisions),
     (signals.labels_imported, opening.file_as_history),
     (signals.usability_changed, line.usability_changed),
     (signals.text_corrected, line.text_corrected),
