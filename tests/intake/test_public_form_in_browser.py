@@ -1,6 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from triage.intake import departures
 from triage.intake.catalogues import NAMES, shipped
 from triage.intake.models import PublicForm, Request
 from triage.service.demo.filling import open_public_form
@@ -55,9 +56,14 @@ def test_on_a_phone_without_scripts(page_for, elsewhere, start, code):
     page = page_for(java_script_enabled=False, **PHONE)
     fill_in_and_follow_the_error(page, start, code).click()
     check_arrived(page, code)
-    with page.expect_response("**/ask/leave/*"):
-        page.get_by_role("link", name=say(code, "Quick exit")).click()
+    quick_exit = page.get_by_role("link", name=say(code, "Quick exit"))
+    (mark,) = departures.marks_in(quick_exit.get_attribute("ping"))
+    quick_exit.click()
     page.wait_for_url(elsewhere)
+    # Nothing waits for the ping, but a person is slower than it is.
+    for _ in range(300):
+        if not departures.is_spent(mark):
+            page.wait_for_timeout(50)
     page.go_back()
     assert page.url == elsewhere
 
