@@ -13,7 +13,7 @@ from triage.learning.models import Suggestion
 
 SACKED = "I was sacked and they will not say why."
 VAGUE = "I keep getting letters and I do not know what they want from me."
-UNSURE = {HOUSING: 0.7, WORK: 0.45, FAMILY: 0.2, "Tax": 0.002, "Health": 0.001}
+UNSURE = {HOUSING: 0.7, WORK: 0.45, FAMILY: 0.2, "Tax": 0.002, "Health": 0.001, "IT": 0.001}
 
 
 def score(request, version, probabilities=UNSURE):

@@ -6,11 +6,12 @@ from typing import TypeVar
 
 Area = TypeVar("Area", bound=Hashable)
 
-OPTIONS = 5
-# The share of answers that are taken to be a slip, which falls on any other option alike.
-ERROR_RATE = 0.2
-# So an option is this many times as likely to be chosen when it is right as when it is wrong.
-LIKELIHOOD_RATIO = (1 - ERROR_RATE) / (ERROR_RATE / OPTIONS)
+# These were chosen on training posts and held-out stories, for people who slip one time in five.
+OPTIONS = 6
+# The model is unsure if the first area's odds are less than this many times the second's.
+SURE_RATIO = 20
+# A choice multiplies an area's odds by this, and "None of these" divides those of all on offer.
+LIKELIHOOD_RATIO = 50
 # Probabilities are stored to four places.
 _LEAST = 1e-4
 
@@ -23,13 +24,13 @@ def _log_odds(probability: float) -> float:
 def options(probabilities: Mapping[Area, float]) -> list[Area]:
     """The likeliest areas, or none if the model is sure or has nothing to go on.
 
-    It is unsure if an answer could put another area first, or if it thinks every area unlikely.
+    It is unsure if the first two are close, or if it thinks every area unlikely.
     """
     likeliest = sorted(probabilities, key=lambda area: -probabilities[area])[:OPTIONS]
     if len(likeliest) < 2 or not probabilities[likeliest[0]]:
         return []
     first, second = (_log_odds(probabilities[area]) for area in likeliest[:2])
-    return likeliest if first - second < math.log(LIKELIHOOD_RATIO) or first < 0 else []
+    return likeliest if first - second < math.log(SURE_RATIO) or first < 0 else []
 
 
 def ranked(
