@@ -126,6 +126,6 @@ networks:
   back: {internal: true}
 
 volumes:
-  data: # Model files, uploads, checkpoints, the secret key and the record of erasures.
+  data: # Model files, uploads, checkpoints, the secret key, the backup key and the record of erasures.
   cache: # Pretrained models.
   database:

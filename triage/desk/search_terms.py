@@ -174,7 +174,9 @@ def _as_phone(digits: str) -> list[Token]:
 def _as_piece(piece: str, is_whole: bool) -> Condition:
     if _IS_UNSPACED(piece):
         return _all(*(Token(WORD + pair) for pair in _pairs(piece)))
-    return _any(Token(_word(piece)), Token(_name(piece), is_start=not (is_whole or piece.isdigit())))
+    return _any(
+        Token(_word(piece)), Token(_name(piece), is_start=not (is_whole or piece.isdigit()))
+    )
 
 
 def _as_one(pieces: list[str]) -> list[Token]:

@@ -27,7 +27,7 @@ from triage.intake.arrival import receive
 from triage.intake.importing import import_requests
 from triage.intake.models import Request, Upload
 from triage.learning.models import ModelVersion
-from triage.service.privacy import erasure, ledger, tasks
+from triage.service.privacy import duplicates, erasure, ledger, tasks
 from triage.service.privacy.models import Retention, Sweep
 from triage.service.privacy.personal_data import dependants
 
@@ -159,6 +159,15 @@ def test_likely_duplicates_are_named_and_only_those_ticked_go(intake, client_for
     twin = make_request(stranger.text, reference="the twin")
     call_command("erase", stranger.reference, stderr=(said := StringIO()))
     assert "legal-triage erase -- 'the twin'" in said.getvalue() and Request.objects.contains(twin)
+
+
+def test_the_same_phone_makes_a_duplicate_but_a_story_that_gives_it_does_not(db):
+    def sent(text, phone):
+        return receive(by=None, source="staff", text=text, contact={"phone": phone})[0]
+
+    request, again = sent(STORY, "0491 570 156"), sent("A fine.", "+61491570156")
+    sent("She rings me from 0491 570 156.", "0491 570 110")
+    assert [it.other.pk for it in duplicates.of(request)] == [again.pk]
 
 
 def test_retention_asks_first_and_spares_the_open_and_the_recent(admin, client_for, run_jobs):

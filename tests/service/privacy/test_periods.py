@@ -39,7 +39,7 @@ def test_every_period_is_shown_in_words_that_read_back_the_same():
 def test_only_shortening_asks_first_and_nothing_turns_it_off_unsaid(admin, client_for):
     Retention(days=3653).save()
     page = Page(client_for(admin), "/privacy/")
-    assert "Give one number and a unit" in page.send(days="seven years").text
+    assert "Give a number in digits" in page.send(days="seven years").text
     asking = page.send(days="7 years")
     assert "This will erase 0 requests" in asking.text and Retention.load().days == 3653
     asking.send()

@@ -73,13 +73,17 @@ def contents(request: Request, notes: Collection[int] | None = None) -> dict[str
     contact = getattr(request, "contact", None) or Contact()
     events = list(request.events.order_by("at", "pk"))
     written = [it for it in events if it.note and it.kind not in NOTE_WITHHELD]
+    arrival = "We received your request." if request.received else "We entered your request here."
     return {
         "story": request,
         "service": PublicForm.load(),
         "details": [(label, value) for label, value in _details(request, contact) if value],
         "answers": [*contact.answers, *request.answers.values_list("question", "text")],
         "findings": [(label, values) for label, values in _findings(request) if values],
-        "timeline": [(it.at, TOLD[it.kind]) for it in events if it.kind in TOLD],
+        "timeline": [
+            (request.received_at, arrival),
+            *((it.at, TOLD[it.kind]) for it in events if it.kind in TOLD),
+        ],
         "notes": [it for it in written if notes is None or it.pk in notes],
         "readers": _readers(request),
         "release": Release.objects.filter(pk=request.pk, state=Release.State.RELEASED).first(),
@@ -126,7 +130,7 @@ def _findings(request: Request) -> Iterator[tuple[str, list[str]]]:
 
 def _dated(deadline: Deadline) -> str:
     checked = deadline.state == Deadline.State.CONFIRMED
-    doubt = "" if checked else " (nobody has checked this date, so do not rely on it)"
+    doubt = "" if checked else " (we have not checked this date)"
     return f"{deadline.label}: {date_format(deadline.date)}{doubt}"
 
 

@@ -33,7 +33,9 @@ class PeriodField(forms.CharField):
         if not (typed := super().clean(value).lower()):
             return None
         if not (found := _PERIOD.fullmatch(typed)) or found[2] not in _UNITS:
-            raise forms.ValidationError("Give one number and a unit, such as 7 years or 90 days.")
+            raise forms.ValidationError(
+                "Give a number in digits and a unit, such as 7 years or 90 days."
+            )
         days = math.ceil(float(found[1].replace(",", "")) * DAYS_IN[_UNITS[found[2]]])
         if not 1 <= days <= MOST_DAYS:
             raise forms.ValidationError("Give a period from 1 day to 100 years.")
