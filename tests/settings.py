@@ -13,6 +13,7 @@ os.environ["LEGAL_TRIAGE_BLIND_SHARE"] = "0"
 # A backup leaves a copy of its key among the user's own settings.
 os.environ["XDG_CONFIG_HOME"] = os.environ["LEGAL_TRIAGE_HOME"] + "/config"
 atexit.register(shutil.rmtree, os.environ["LEGAL_TRIAGE_HOME"], ignore_errors=True)
+os.environ.pop("LEGAL_TRIAGE_BACKUP_KEY", None)
 # Never the service that the shell happens to point at. TEST_DATABASE_URL chooses PostgreSQL.
 for name in ("DATABASE_URL", "CELERY_BROKER_URL", "LEGAL_TRIAGE_STORAGE", "LEGAL_TRIAGE_URL"):
     os.environ.pop(name, None)
