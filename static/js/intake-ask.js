@@ -25,7 +25,10 @@
   function ready() {
     var problem = document.querySelector(".govuk-error-summary, [autofocus]");
     if (byId("shortcut")) byId("shortcut").hidden = false;
-    if (problem) problem.focus();
+    if (problem) {
+      problem.scrollIntoView();
+      problem.focus();
+    }
     return problem;
   }
 

@@ -8,7 +8,7 @@ from django.test import Client
 
 from triage.intake import floods, receipts
 from triage.intake.catalogues import TRANSLATED, shipped
-from triage.intake.models import EligibilityRules, Group, PublicForm, Request
+from triage.intake.models import EligibilityRules, Group, PublicForm, PublicLanguage, Request
 from triage.intake.views.public_form import CONFIRM
 from triage.service.demo.filling import open_public_form
 
@@ -308,3 +308,12 @@ def test_without_scripts_a_cookie_comes_and_goes_so_that_chrome_keeps_no_page_fo
     image = visitor.get(re.search(r'<noscript><img src="(.*?)"', visitor.get("/ask/").text)[1])
     assert image["Set-Cookie"].startswith("x=1; Max-Age=1; Path=/")
     assert (image.cookies["x"]["max-age"], image.cookies["x"]["path"]) == (0, "/")
+
+
+def test_an_outage_keeps_the_services_own_crisis_numbers_and_wording(visitor):
+    PublicForm.objects.update(crisis_contacts="Police | 111")
+    PublicLanguage.objects.create(code="es", corrections={"Police": "Policía"})
+    visitor.get("/ask/")
+    with connection.execute_wrapper(down):
+        held = send(visitor, to="/ask/?lang=es").text
+    assert "Policía" in held and "tel:111" in held and "tel:000" not in held

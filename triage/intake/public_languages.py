@@ -6,7 +6,6 @@ Words that are data, such as an admin's question, go through `wording` or `worde
 """
 
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import wraps
@@ -14,6 +13,7 @@ from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from django.conf import settings
+from django.core.cache import caches
 from django.db import Error as DatabaseError
 from django.http import HttpRequest, HttpResponse
 from django.utils import translation
@@ -28,6 +28,7 @@ View = Callable[..., HttpResponse]
 Texts = Callable[[], Iterable[str]]
 
 PARAMETER = "lang"
+_LAST_READ = "public languages"
 # What admins can translate besides the software's own words, by the heading that they see.
 TEXTS: dict[str, Texts] = {}
 
@@ -108,7 +109,7 @@ def _translation_of(text: str) -> str | None:
     if translation.get_language() != language.code:
         return text
     english = text.replace("\r\n", "\n")
-    return language.corrections.get(english) or shipped(language.code).get(english)
+    return language.corrections.get(english) or shipped(language.code).get(english) or None
 
 
 def all_languages() -> dict[str, PublicLanguage]:
@@ -117,10 +118,13 @@ def all_languages() -> dict[str, PublicLanguage]:
 
 
 def _visit_by(request: HttpRequest) -> Visit:
-    languages = {code: PublicLanguage(code) for code in NAMES}
-    # The view meets the same outage, and must still give people their words back.
-    with suppress(DatabaseError):
+    try:
         languages = all_languages()
+        caches["process"].set(_LAST_READ, languages, timeout=None)
+    except DatabaseError:
+        # The view meets the same outage, and must still give people their words back.
+        untouched = {code: PublicLanguage(code) for code in NAMES}
+        languages = caches["process"].get(_LAST_READ, untouched)
     offered = [language for language in languages.values() if language.offered]
     named = request.GET.get(PARAMETER, "").lower()
     accepted = trans_real.parse_accept_lang_header(request.headers.get("Accept-Language", ""))

@@ -5,6 +5,7 @@ import secrets
 from typing import Any
 
 from django.conf import settings
+from django.core.cache import caches
 from django.db import Error as DatabaseError
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
 from django.template.loader import render_to_string
@@ -153,6 +154,7 @@ def leave(request: HttpRequest) -> HttpResponse:
 
 def public_page(name: str, service: PublicForm, status: int = 200, **context: Any) -> HttpResponse:
     """A page for a view that is `in_their_language`. Give it the `receipt`, if there is one."""
+    service = _last_read(service)
     if receipt := context.get("receipt"):
         if departures.is_spent(receipt.seed):
             return HttpResponseRedirect(service.exit_url)
@@ -162,3 +164,10 @@ def public_page(name: str, service: PublicForm, status: int = 200, **context: An
     context |= {"service": service, "demo": settings.DEMO, "visit": visit, "standing": standing}
     # Without the request, so that no session is read and no staff menu is shown.
     return HttpResponse(render_to_string(f"intake/ask/{name}.html", context), status=status)
+
+
+def _last_read(service: PublicForm) -> PublicForm:
+    """In an outage a view has only the defaults, whose crisis numbers may be another country's."""
+    if service.pk:
+        caches["process"].set("public form", service, timeout=None)
+    return caches["process"].get("public form", service)

@@ -22,7 +22,8 @@ from triage.web.staleness import Facts, acts_on, guard, guarded
 
 # Django takes at most 1,000 fields in a form.
 PER_PAGE = 300
-LONGEST = 3000
+# A translation may be this much longer than its English.
+LEEWAY = 3000
 FILTERS = {
     "": ("All", lambda text: True),
     "untranslated": ("Untranslated", lambda text: not text.translation),
@@ -81,13 +82,13 @@ class WordingField(forms.CharField):
 
     def clean(self, value: Any) -> str:
         translation: str = super().clean(value).replace("\r\n", "\n")
-        if len(translation) > LONGEST:
-            raise forms.ValidationError(f"Keep it to {LONGEST:,} characters.")
+        if len(translation) > (longest := len(self.text.english) + LEEWAY):
+            raise forms.ValidationError(f"Keep it to {longest:,} characters.")
         needed = placeholders(self.text.english)
         if translation and self.supplied and placeholders(translation) != needed:
-            kept = " and ".join(sorted(needed))
-            advice = f"Keep {kept} just as it is, and add no other" if kept else "Take out the"
-            raise forms.ValidationError(f"{advice} code for a value that the page fills in.")
+            odd = " and ".join(sorted(placeholders(translation) - needed))
+            kept = f"Keep {' and '.join(sorted(needed))} just as it is. The page fills it in."
+            raise forms.ValidationError(f"Take out {odd}." if odd else kept)
         return translation
 
 
