@@ -67,7 +67,7 @@ def test_no_page_of_the_demo_has_a_violation_or_scrolls_sideways(
             page.locator(DRAWN_BY_SCRIPT.get(urlsplit(page.url).path, "h1")).first.wait_for()
             check_accessible(page)
             for link in page.eval_on_selector_all("a[href^='/']", "all => all.map(a => a.href)"):
-                kind = re.sub(r"\d+", "N", urlsplit(link).path)
+                kind = re.sub(r"\d+|(?<=/languages/)[\w-]+", "N", urlsplit(link).path)
                 if kind not in seen and not NOT_PAGES.search(kind):
                     seen.add(kind)
                     waiting.append(link)

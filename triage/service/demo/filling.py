@@ -42,8 +42,7 @@ Story = dict[str, Any]
 QUESTIONS = """\
 What is your postcode?
 Do you have a concession or health care card? | Yes | No | Not sure
-Do you already have a lawyer for this problem? | Yes | No
-Do you need an interpreter? Tell us which language."""
+Do you already have a lawyer for this problem? | Yes | No"""
 
 
 @transaction.atomic
