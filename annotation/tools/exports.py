@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+import zlib
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
@@ -20,6 +21,8 @@ from triage.intake.stories import story_fault
 from triage.tables import BadRows, Row, Table, fold, limits, yes_or_no
 
 _IDS = ("id", "request_id", "consent")
+# In bytes. An annotator who did nothing gets a file with no more than a line end or brackets.
+_EMPTY = 4
 _COPY = re.compile(r" \(\d+\)$")
 
 
@@ -45,14 +48,14 @@ def unpacked(path: Path) -> Iterator[list[tuple[Path, str]]]:
     with TemporaryDirectory(dir=settings.HOME) as folder:
         try:
             files = _extract(path, Path(folder))
-        except (zipfile.BadZipFile, RuntimeError, NotImplementedError, EOFError, OSError):
+        except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
             raise Refused(f"{path}: The ZIP file is damaged, or has a password.") from None
         yield files
 
 
 def _extract(path: Path, folder: Path) -> list[tuple[Path, str]]:
     with zipfile.ZipFile(path) as archive:
-        members = [it for it in archive.infolist() if not it.is_dir() and it.file_size > 2]
+        members = [it for it in archive.infolist() if not it.is_dir() and it.file_size > _EMPTY]
         if any(it.filename == "[Content_Types].xml" for it in members):
             return [(path, str(path))]  # A workbook is a ZIP file too.
         members = [it for it in members if not Path(it.filename).name.startswith(".")]

@@ -61,7 +61,8 @@ def _label_studio(table: Table, row: Row, areas: Collection[str]) -> Task:
     """Its JSON. Predictions and drafts are nobody's finished work, so they are never read."""
     fields, works = _texts(_a(dict, row.raw("data"))), []
     for listed in _a(list, row.raw("annotations") or row.raw("completions") or []):
-        done, labels = _a(dict, listed), []
+        done = _a(dict, listed)
+        labels: list[Label] = []
         skipped = done.get("was_cancelled") or done.get("skipped")
         for result in [] if skipped else _a(list, done.get("result") or []):
             control = str(_a(dict, result).get("from_name", ""))
@@ -92,9 +93,9 @@ def _labels(control: str, value: Any, areas: Collection[str]) -> Iterator[Label]
     if isinstance(value, str):
         yield from (Label(control, name) for name in _names(value, areas))
     elif isinstance(value, dict):
-        bounds = (value.get(it, value.get(f"{it}_offset")) for it in ("start", "end"))
+        start, end = (value.get(it, value.get(f"{it}_offset")) for it in ("start", "end"))
         quote = text if isinstance(text := value.get("text"), str) else ""
-        mark = Marked(_offset(next(bounds)), _offset(next(bounds)), quote)
+        mark = Marked(_offset(start), _offset(end), quote)
         names = [name for key in _LISTED_UNDER for name in _a(list, value.get(key) or [])]
         for name in [*names, *([value["label"]] if "label" in value else [])]:
             # A taxonomy gives the path to a choice.

@@ -56,10 +56,10 @@ class ToolVotes(Votes):
         if self._released:
             return
         absent = (it for it in self._found.with_places() if not self._texts.request_of(it[2]))
-        if rows := {(export, found.row): hash(found.text) for export, _, found in absent}:
-            export, row = next(iter(rows))
+        if rows := {(file, found.row): hash(found.text) for file, _, found in absent}:
+            file, row = next(iter(rows))
             raise Refused(
-                f"{self._bad[export].name}, row {row}: No request has this text. Texts that are "
+                f"{self._bad[file].name}, row {row}: No request has this text. Texts that are "
                 f"not stored: {len(set(rows.values())):,}. If every text in the export is "
                 "de-identified and its author has consented, add --released to store them. "
                 "If not, add them as requests, and have staff release them first."

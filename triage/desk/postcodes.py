@@ -13,7 +13,7 @@ _ITEM = re.compile(
 
 def tidy(typed: str) -> str:
     """The list as it is kept, or `Refused` if part of it is no postcode."""
-    items = []
+    items: list[str] = []
     for part in re.split(r"[,;|/\n]", _RANGE.sub("-", typed.upper())):
         words = part.split()
         items += words if not re.search("[A-Z]", part) else [" ".join(words)]

@@ -72,9 +72,9 @@ class TimeLimitSerializer(serializers.ModelSerializer[TimeLimit]):
         return fields | dict(zip(("unit", "length"), given[0], strict=True)) if given else fields
 
 
-@method_decorator(guarded, "update")
-@method_decorator(guarded, "destroy")
-@method_decorator(guarded, "create")
+@method_decorator(cast(Any, guarded), "update")
+@method_decorator(cast(Any, guarded), "destroy")
+@method_decorator(cast(Any, guarded), "create")
 class Guarded(viewsets.ModelViewSet[Any]):
     """A row comes with an `ETag` of its `edited` fields, and a write honours `If-Match`."""
 

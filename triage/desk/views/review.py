@@ -61,9 +61,8 @@ def review(request: SignedInRequest, pk: int) -> HttpResponse:
             form.add_error("areas", str(refusal))
         else:
             return _saved(request, subject, form)
-    sent = request.POST
+    sent = (request.POST if request.method == "POST" else request.GET).copy()
     if request.method != "POST":
-        sent = request.GET.copy()
         sent.pop("note", None)  # A link may bring choices, but never words.
     return draw(request, context(request, subject, form, sent), status)
 
