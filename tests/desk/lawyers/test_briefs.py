@@ -28,21 +28,11 @@ def test_an_offer_shows_the_need_for_an_interpreter_and_identifies_nobody(
     assert seen.count(BRIEF) == seen.count("Vietnamese") == seen.count("Mornings suit") == 2
 
 
-@pytest.mark.parametrize(
-    "message",
-    [
-        "Ring ADA first",
-        "It is okafor's third",
-        "On 0491570006",
-        "ada@example.org",
-        "v Quibell",
-        "Ask Bisi",
-    ],
-)
-def test_a_message_that_identifies_someone_is_refused_and_kept(matter, lawyer, do, api, message):
-    assert (
-        api.post("/api/v1/requests/CASE-77/tell-lawyer/", {"message": message}).status_code == 400
-    )
+def test_a_message_that_identifies_someone_is_refused_and_kept(matter, lawyer, do, api):
+    names = "Ring ADA first", "It is okafor's third", "v Quibell", "Ask Bisi"
+    for message in (*names, "On 0491570006", "ada@example.org"):
+        sent = api.post("/api/v1/requests/CASE-77/tell-lawyer/", {"message": message})
+        assert sent.status_code == 400, message
     matters.decline(matter)
     page = do(matter.request, "offer", lawyer=lawyer.pk, message=message, hours=24)
     assert "must identify nobody. Reword" in page.text and '"24" selected' in page.text
