@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from django.db import transaction
 
-from reporting import reports
+from reporting import census, reports
 from reporting.models import Comparison
 from reporting.tables import Row, flat, spans
 from reporting.templatetags.reports import points
@@ -16,7 +16,7 @@ from triage.core.errors import Refused
 from triage.core.progress import Progress, silent, titled
 from triage.intake.models import Group, Scheme
 from triage.learning.comparison import TOLERATED_LOSS
-from triage.learning.data import Labelled, example_check, memberships, unlabelled_texts
+from triage.learning.data import Labelled, example_check, matrix, memberships, unlabelled_texts
 from triage.learning.embeddings import StoredEmbeddings
 from triage.learning.models import ModelVersion
 from triage.learning.training import recipe_settings
@@ -45,10 +45,16 @@ def compute(progress: Progress = silent, scheme: str | None = None) -> Compariso
     progress("Gathering labels", 0, 0)
     sources, like = reports.sources(), _like_active(scheme)
     agreed = Labelled.load(list(Area.objects.current()))
-    labelled, groups = agreed.with_decisions(), list(Group.objects.filter(retired=False))
+    labelled, groups = (
+        agreed.with_decisions(),
+        list(Group.objects.filter(retired=False, approved=True)),
+    )
     members = memberships(np.array(labelled.request_ids), groups)
     learned = labelled.judged(like.scheme)
-    tested = _testable(agreed, labelled, learned)
+    copies, ids = census.labels(), labelled.request_ids
+    tested = [row for row in _testable(agreed, labelled, learned) if ids[row] in copies]
+    theirs = [copies[ids[row]] for row in tested]
+    members[tested] = census.members([it.groups for it in theirs], groups)
     large = debiasing.large_enough(members[learned]) & debiasing.large_enough(members[tested])
     if not large.any():
         raise Refused(debiasing.NO_GROUP)
@@ -59,7 +65,8 @@ def compute(progress: Progress = silent, scheme: str | None = None) -> Compariso
     suggested = _suggestions(like, labelled, members, learned, tested, progress)
     progress("Comparing the models", 0, 0)
     inside = members[tested][:, shown]
-    results = compare(agreed.targets[Scheme.MAJORITY][tested], suggested, inside, TOLERATED_LOSS)
+    truth = matrix((it.weights for it in theirs), [area.pk for area in agreed.areas])
+    results = compare(truth, suggested, inside, TOLERATED_LOSS)
     data = _tables(results, [groups[column] for column in shown], inside)
     with transaction.atomic():
         Comparison.objects.all().delete()

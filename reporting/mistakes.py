@@ -25,9 +25,9 @@ COLUMNS = ("id", "area", "error", "probability", "labels", "text")
 
 
 def store(version: ModelVersion, held_out: HeldOut, exposed: Collection[int]) -> None:
-    """Make the stored errors those of today's labels, leaving out the `exposed` rows."""
+    """Make the stored errors those of today's labels, leaving out the `exposed` requests."""
     wrong = ~np.isnan(held_out.truth) & ((held_out.truth == 1) != held_out.suggested)
-    wrong[list(exposed)] = False
+    wrong[np.isin(held_out.request_ids, list(exposed))] = False
     rows, columns = np.nonzero(wrong)
     keys = zip(
         held_out.request_ids[rows].tolist(),

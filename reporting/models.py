@@ -41,3 +41,24 @@ class Mistake(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["version", "request", "area"], name="one_mistake_each")
         ]
+
+
+class Batch(models.Model):
+    """Requests whose copies are brought up to date together. `reporting.census` says why."""
+
+    LABELS = "labels"
+
+    name = models.CharField(max_length=10, unique=True, help_text="“labels”, or a month.")
+    taken_at = models.DateTimeField(default=timezone.now)
+    size = models.PositiveIntegerField(default=0, help_text="Its rows then, before any erasure.")
+
+
+class Counted(models.Model):
+    """A request, as figures about groups count it."""
+
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="rows", db_index=False)
+    request = models.ForeignKey(Request, models.CASCADE, related_name="+")
+    facts = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["batch", "request"], name="counted_once")]

@@ -84,12 +84,15 @@ def _dated(snapshot: Snapshot[Figures]) -> Figures:
     return {"as_of": snapshot.at, **snapshot.figures}
 
 
-def _received_in(first: date, last: date) -> QuerySet[Case]:
+def demand() -> QuerySet[Case]:
     """Spam, past clients and requests that were imported with labels or as closed are left out."""
     history = Q(state__in=Case.FINISHED, settled_at=None)
-    return Case.objects.filter(
-        received_at__gte=_start(first), received_at__lt=_start(last + timedelta(1))
-    ).exclude(history | Q(outcome__in=[Outcome.PAST_CLIENT, Outcome.SPAM]))
+    return Case.objects.exclude(history | Q(outcome__in=[Outcome.PAST_CLIENT, Outcome.SPAM]))
+
+
+def _received_in(first: date, last: date) -> QuerySet[Case]:
+    period = {"received_at__gte": _start(first), "received_at__lt": _start(last + timedelta(1))}
+    return demand().filter(**period)
 
 
 def _start(day: date) -> datetime:
@@ -116,7 +119,7 @@ class _Journey(NamedTuple):
         return self.state if self.state in _ENDS else "open"
 
 
-def _helped(cases: QuerySet[Case]) -> dict[int, datetime]:
+def helped_at(cases: QuerySet[Case]) -> dict[int, datetime]:
     """Reopening a request clears its `settled_at`, so the timeline is asked."""
     finished = Matter.objects.filter(request__case__in=cases, state=Matter.State.FINISHED)
     offered = dict(finished.order_by("-pk").values_list("request", "offered_at"))
@@ -133,7 +136,7 @@ class _Tables:
 
     def __init__(self, first: date, last: date) -> None:
         self.first, self.last, self.cases = first, last, _received_in(first, last)
-        helped = _helped(self.cases)
+        helped = helped_at(self.cases)
         stored = self.cases.values_list(*_Journey._fields[:-1])
         self.rows = [_Journey._make((*row, helped.get(row[0]))) for row in stored]
 

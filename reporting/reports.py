@@ -13,13 +13,13 @@ from django.db import transaction
 from django.db.models import Count, Max, Sum
 from django.utils import timezone
 
-from reporting.models import Comparison, Mistake, Report
+from reporting.models import Batch, Comparison, Counted, Mistake, Report
 from reporting.tables import COLUMNS
 from triage.areas.models import Area
 from triage.core.progress import Progress, silent
 from triage.intake.models import Group, Labels, Request
 from triage.jobs import snapshots
-from triage.learning.data import memberships, usable_labels
+from triage.learning.data import usable_labels
 from triage.learning.evaluation import HeldOut, predict_unseen, tier_rules, untested
 from triage.learning.models import Decision, ModelVersion, Prediction
 
@@ -56,7 +56,7 @@ def test_and_update(version: ModelVersion, progress: Progress = silent) -> Repor
 def compute(version: ModelVersion, progress: Progress = silent) -> Report:
     """Also rewrites `version.evaluation`, so that the review page shows the report's tiers."""
     # Every command loads this module as it starts, and only this function needs these.
-    from reporting import figures, mistakes
+    from reporting import census, figures, mistakes
     from triage.nlp.fairness.assessment import assess
 
     progress("Reading held-out predictions", 0, 0)
@@ -66,14 +66,16 @@ def compute(version: ModelVersion, progress: Progress = silent) -> Report:
     held_out = HeldOut.load(version)
 
     progress("Testing for gaps between groups", 0, 0)
-    groups = list(Group.objects.filter(retired=False))
-    members = memberships(held_out.request_ids, groups)
+    groups = list(Group.objects.filter(retired=False, approved=True))
+    copies = census.labels()
+    counted = HeldOut.load(version, labels=((pk, it.weights, True) for pk, it in copies.items()))
+    members = census.members([copies[pk].groups for pk in counted.request_ids.tolist()], groups)
     tiers = [rules.tier(counts) for counts in held_out.by_area]
-    assessment = assess(held_out.truth, held_out.suggested, members, tiers, progress)
+    assessment = assess(counted.truth, counted.suggested, members, tiers, progress)
 
     progress("Storing the report", 0, 0)
     data = figures.report_tables(held_out, rules, groups, assessment)
-    mistakes.store(version, held_out, assessment.exposed)
+    mistakes.store(version, held_out, counted.request_ids[[*assessment.exposed]].tolist())
     version.evaluation = held_out.evaluation
     fields = {
         "computed_at": timezone.now(),
@@ -94,6 +96,7 @@ def forget(request_ids: Sequence[int]) -> None:
     counted = Prediction.objects.filter(request__in=request_ids)
     Report.objects.filter(version__in=counted.values("version")).delete()
     Mistake.objects.filter(request__in=request_ids).delete()
+    Counted.objects.filter(batch__name=Batch.LABELS, request__in=request_ids).delete()
     # A comparison trains on the labels of its own day, which no report need have counted.
     labelled = (table.objects.filter(request__in=request_ids) for table in (Labels, Decision))
     if any(rows.exists() for rows in (counted, *labelled)):
@@ -123,7 +126,7 @@ def sources() -> str:
     return _digest(
         usable_labels().aggregate(Count("pk"), Sum("pk"), Max("updated_at")),
         links.aggregate(Count("pk"), Max("pk"), Sum("group")),
-        list(Group.objects.values_list("pk", "name", "retired")),
+        list(Group.objects.values_list("pk", "name", "retired", "approved")),
         list(Area.objects.values_list("pk", "name", "exclusive", "retired")),
     )
 

@@ -8,7 +8,7 @@ from django.utils import timezone
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import f1_score
 
-from reporting import reports, tasks
+from reporting import census, reports, tasks
 from reporting.models import Mistake, Report
 from reporting.reports import compute, up_to_date
 from reporting.tables import document
@@ -20,7 +20,7 @@ from tests.reporting.steps import (
     make_measured,
     make_version,
 )
-from triage.intake.models import Group, Labels, Request
+from triage.intake.models import Group, Labels, Release, Request
 from triage.learning.evaluation import evaluate, track_records
 from triage.learning.models import ModelVersion, TierSettings
 
@@ -150,3 +150,37 @@ def test_one_job_reports_on_every_trained_version_starting_with_the_active_one(r
     tasks.refresh.start_once()
     run_jobs(tasks.refresh)
     assert [r.version for r in Report.objects.order_by("computed_at")] == [active, other]
+
+
+def group_tables(version):
+    data = compute(version).data
+    return {name: data[name] for name in ("groups", "group_tiers", "group_areas", "pairs")}
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda it, area: Labels.objects.filter(request=it).update(majority={str(area): 0}),
+        lambda it, area: it.groups.clear(),
+        lambda it, area: Release.objects.filter(request=it).update(state="flagged"),
+    ],
+    ids=["ruled on", "regrouped", "pulled back"],
+)
+def test_two_reports_do_not_reveal_the_groups_of_a_request_that_changed(version, change):
+    before, requests = group_tables(version), Request.objects.order_by("pk")[:10]
+    for request in requests[:9]:
+        change(request, version.area_ids[0])
+    assert group_tables(version) == before
+    change(requests[9], version.area_ids[0])
+    assert group_tables(version) != before
+
+
+def test_nor_those_of_a_request_that_was_withdrawn(version):
+    def counted():
+        seniors = by_name(compute(version).data["groups"])[SENIORS]
+        return seniors["n"], len(census.labels())
+
+    assert counted() == (100, 400)
+    reports.forget([Request.objects.get(reference="r0").pk])
+    Request.objects.filter(reference="r0").update(consent=False)
+    assert counted()[1] == 390

@@ -1,7 +1,7 @@
 """Scoring a model version on requests that it did not learn from, and each area's track record."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from functools import cached_property, lru_cache
@@ -50,20 +50,27 @@ class HeldOut:
     random: NDArray[np.bool_]
 
     @classmethod
-    def load(cls, version: ModelVersion, *, retired: bool = False) -> "HeldOut":
-        """Retired areas are never suggested, so they are left out unless they are asked for."""
+    def load(
+        cls,
+        version: ModelVersion,
+        *,
+        retired: bool = False,
+        labels: Iterable[tuple[int, Mapping[str, float], bool]] | None = None,
+    ) -> "HeldOut":
+        """Retired areas are never suggested, so they are left out unless they are asked for.
+
+        `labels` replace today's: each is a request's id, its weights, and whether it is `random`.
+        """
         by_id = Area.objects.brief().in_bulk(version.area_ids)
         columns = [i for i, pk in enumerate(version.area_ids) if retired or not by_id[pk].retired]
         area_ids = [version.area_ids[column] for column in columns]
         predictions = version.predictions.filter(probabilities__isnull=False)
         stored = dict(predictions.values_list("request", "probabilities"))
-        labels = usable_labels().filter(request__in=predictions.values("request"))
+        if labels is None:
+            usable = usable_labels().filter(request__in=predictions.values("request"))
+            labels = usable.values_list("pk", "majority", "random")
         keys = set(map(str, area_ids))
-        rows = [
-            row
-            for row in labels.values_list("pk", "majority", "random")
-            if row[0] in stored and not keys.isdisjoint(row[1])
-        ]
+        rows = [row for row in labels if row[0] in stored and not keys.isdisjoint(row[1])]
         packed = b"".join(stored[row[0]] or b"" for row in rows)
         return cls(
             areas=[by_id[area_id] for area_id in area_ids],

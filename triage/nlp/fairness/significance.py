@@ -17,10 +17,10 @@ MIN_GROUP = 10
 DRAWS = 20_000
 _TIE = 1e-9
 # A gap that this many draws put well within chance needs no closer look.
-_FIRST_DRAWS = 500
-_POWER = 0.8
+FIRST_DRAWS = 500
+POWER = 0.8
 # Overlooking harm matters more than overlooking an advantage, so it gets more of the allowance.
-_FOR_WORSE = 0.8
+FOR_WORSE = 0.8
 
 WORSE, BETTER, NO_GAP, TOO_FEW = "worse", "better", "no gap shown", "too few"
 # Recall is tested as well as F1, which halves a gap that lies only in what is missed.
@@ -62,12 +62,12 @@ def find_gaps(results: Numbers, members: Numbers, alpha: float) -> list[Finding]
     kinds = np.unique(results, axis=0, return_counts=True)
     tests = [_permutation_test(results[members[:, group]], *kinds) for group in tested]
     normal = NormalDist()
-    reach = normal.inv_cdf(1 - alpha * _FOR_WORSE / (len(TESTED) * len(tests)))
-    reach += normal.inv_cdf(_POWER)
+    reach = normal.inv_cdf(1 - alpha * FOR_WORSE / (len(TESTED) * len(tests)))
+    reach += normal.inv_cdf(POWER)
     p_values = holm([test.p_value for test in tests])
-    for group, p_value, test in zip(tested, p_values, tests, strict=True):
+    for group, adjusted, test in zip(tested, p_values, tests, strict=True):
         detectable = tuple(min(float(reach * e), 1.0) if e > _TIE else None for e in test.errors)
-        if p_value <= alpha:
+        if adjusted <= alpha:
             findings[group] = Finding(test.verdict, test.measure, detectable)
         else:
             findings[group] = Finding(NO_GAP, None, detectable)
@@ -112,7 +112,7 @@ def _paired_test(new: Numbers, old: Numbers) -> float:
         np.nan_to_num(Counts.unstack(totals).f1, nan=1)
         for totals in (new.sum(0) - moved, old.sum(0) + moved)
     )
-    return _p_value(before - after)
+    return p_value(before - after)
 
 
 def _permutation_test(group: Numbers, kinds: Numbers, sizes: Numbers) -> _Test:
@@ -122,7 +122,7 @@ def _permutation_test(group: Numbers, kinds: Numbers, sizes: Numbers) -> _Test:
     each. SciPy's `permutation_test` would shuffle every request for every draw.
     """
     random, total = np.random.default_rng(0), sizes @ kinds
-    for draws in (_FIRST_DRAWS, DRAWS):
+    for draws in (FIRST_DRAWS, DRAWS):
         if len(group) < 10 * len(sizes):
             taken = random.multivariate_hypergeometric(sizes, len(group), draws, method="count")
         else:
@@ -131,9 +131,9 @@ def _permutation_test(group: Numbers, kinds: Numbers, sizes: Numbers) -> _Test:
         gaps, weights = _gaps(inside, total - inside)
         scale = np.sqrt(np.mean((gaps * weights)[1:] ** 2, axis=0))
         scores = np.nan_to_num(ratio(gaps * weights, scale))
-        behind = _p_value(-scores.min(axis=1)) / _FOR_WORSE
+        behind = p_value(-scores.min(axis=1)) / FOR_WORSE
         # Missing less is not doing better if it comes with enough wrong suggestions to lower F1.
-        ahead = _p_value(scores.max(axis=1)) / (1 - _FOR_WORSE) if scores[0, 0] > 0 else np.inf
+        ahead = p_value(scores.max(axis=1)) / (1 - FOR_WORSE) if scores[0, 0] > 0 else np.inf
         if min(behind, ahead) > 1 - CONFIDENCE:
             break
     errors = np.nan_to_num(ratio(scale, weights[0]))
@@ -142,7 +142,7 @@ def _permutation_test(group: Numbers, kinds: Numbers, sizes: Numbers) -> _Test:
     return _Test(ahead, BETTER, TESTED[scores[0].argmax()], errors)
 
 
-def _p_value(values: Numbers) -> float:
+def p_value(values: Numbers) -> float:
     """The share of values that reach the first, which is the one observed."""
     return float(np.mean(values >= values[0] - _TIE))
 
