@@ -5,7 +5,9 @@ from typing import Any
 
 from django import forms
 from django.db import models
-from django.db.models import Count, Exists, F, Min, OuterRef, Q, QuerySet, When
+from django.db.models import Count, Exists, F, Min, OuterRef, Q, QuerySet, Subquery, When
+from django.db.models.functions import Coalesce
+from django.db.models.lookups import IExact
 from django.utils import timezone
 
 from triage.accounts.models import User
@@ -28,11 +30,11 @@ SHOWS = {
     "mine": "Mine",
     "unread": "Unread",
 }
-_STATUSES = {
+_STATUSES: dict[str, Q] = {
     OPEN: IN_QUEUE,
     WAITING_FOR_CLIENT: IN_QUEUE & Q(waiting_for_client=True),
     SET_ASIDE: ASIDE,
-    **{state: Q(state=state, set_aside=False) for state in Case.OPEN},
+    **{state.value: Q(state=state, set_aside=False) for state in Case.OPEN},
     REVIEWED: Q(reviewed_at__isnull=False),
     ANY: Q(),
 }
@@ -142,6 +144,7 @@ class QueueForm(forms.Form):
         if not self.is_valid():
             return Case.objects.none()
         found = Case.objects.filter(_STATUSES.get(self.scope, Q(state=self.scope)))
+        few = self.scope in (OPEN, WAITING_FOR_CLIENT, SET_ASIDE, *Case.OPEN)
         narrowing = {
             "q": lambda words: Q(pk__in=search.matching(words)),
             "show": lambda name: _shows(self.user)[name],
@@ -149,10 +152,10 @@ class QueueForm(forms.Form):
             "owner": lambda owner: Q(owner={ME: self.user, NOBODY: None}.get(owner, owner)),
             "language": _in_language,
             "conflict": _with_conflict,
-            "area": _in_area,
+            "area": lambda area: _in_area(area, few),
         }
         found = found.filter(*(narrowing[k](v) for k, v in self.chosen.items() if k in narrowing))
-        if self.scope in (OPEN, WAITING_FOR_CLIENT, SET_ASIDE, *Case.OPEN):
+        if few:
             return found.order_by(*QUEUE_ORDER)
         if "q" not in self.chosen:
             return found.order_by("-request_id")
@@ -170,19 +173,26 @@ def _in_language(language: str) -> Q:
         return Q(Exists(contact.filter(interpreter=True)))
     stated = contact.exclude(language="")
     if language == NOT_ENGLISH:
-        return Exists(stated.exclude(language="en")) | (Q(foreign=True) & ~Exists(stated))
-    written = Q(language=language) | Q(other_language=language)
-    return Exists(stated.filter(language__iexact=language)) | (written & ~Exists(stated))
+        return Q(Exists(stated.exclude(language="en"))) | Q(~Exists(stated), foreign=True)
+    spoken = Coalesce(Subquery(stated.values("language")), "language")
+    return Q(IExact(spoken, language)) | (Q(other_language=language) & Q(~Exists(stated)))
 
 
-def _in_area(area: str) -> Q:
+def _in_area(area: str, few: bool) -> Q:
     """By the decision where there is one, and otherwise by the suggestion, unless it is hidden."""
-    suggested = Suggestion.areas.through.objects.values("suggestion")
+
+    def among(links: QuerySet[Any], key: str) -> Q:
+        """Asking of each case is quicker for the queue, and listing the area for all there are."""
+        return (
+            Q(Exists(links.filter(**{key: OuterRef("pk")}))) if few else Q(pk__in=links.values(key))
+        )
+
+    suggested = Suggestion.areas.through.objects.all()
     if area == "none":
-        any_area = Exists(suggested.filter(suggestion=OuterRef("pk")))
-        return Q(reviewed_at=None) & (Q(blind=True) | ~any_area)
-    decided = Review.areas.through.objects.filter(area=int(area), review__latest=True)
-    by_model = Q(pk__in=suggested.filter(area=int(area)), blind=False, reviewed_at=None)
+        return Q(reviewed_at=None) & (Q(blind=True) | ~among(suggested, "suggestion"))
+    by_model = Q(blind=False, reviewed_at=None) & among(suggested.filter(area=area), "suggestion")
     if Area.objects.filter(pk=area, exclusive=True).exists():
         by_model &= Q(readable=True) & ~_unfinished_screening()
-    return Q(pk__in=decided.values("review__request")) | by_model
+    chose = Review.areas.through.objects.filter(review=OuterRef("pk"), area=area)
+    decided = Review.objects.filter(Exists(chose) if few else Q(areas=area), latest=True)
+    return (Q(reviewed_at__isnull=False) & among(decided, "request")) | by_model

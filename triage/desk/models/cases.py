@@ -15,6 +15,25 @@ from triage.nlp import urgency
 
 MAX_NOTE_LENGTH = 5000
 QUEUE_ORDER = ("-priority_key", "received_at", "request_id")
+# The queue's index holds all that it is counted and filtered by, so that neither reads the table.
+_FILTERED_BY = [
+    "open",
+    "set_aside",
+    "state",
+    "level",
+    "owner",
+    "follow_up",
+    "waiting_for_client",
+    "due",
+    "read_at",
+    "opened_at",
+    "readable",
+    "language",
+    "other_language",
+    "foreign",
+    "blind",
+    "reviewed_at",
+]
 
 
 class Outcome(models.TextChoices):
@@ -116,7 +135,8 @@ class Case(models.Model):
         null=True, help_text="When a lawyer accepted it, or it was referred or closed."
     )
     outcome = models.CharField(max_length=15, choices=Outcome, db_default="")
-    owner = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    # SQLite would prefer an index of this to the queue's, and read every request they ever had.
+    owner = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
     follow_up = models.DateField(null=True, help_text="The day to come back to it.")
     waiting_for_client = models.BooleanField(db_default=False)
     set_aside = models.BooleanField(db_default=False, help_text="It came in a flood.")
@@ -126,7 +146,10 @@ class Case(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=QUEUE_ORDER, condition=Q(open=True), name="case_queue"),
+            models.Index(
+                fields=[*QUEUE_ORDER, *_FILTERED_BY], condition=Q(open=True), name="case_queue"
+            ),
+            models.Index(fields=["state", "request"], name="case_latest"),
             models.Index(fields=["state", *QUEUE_ORDER], name="case_state"),
             models.Index(fields=["request"], condition=Q(blind=True), name="case_blind"),
             models.Index(
