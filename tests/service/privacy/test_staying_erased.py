@@ -64,7 +64,9 @@ def test_a_row_from_before_staff_edited_it_stays_out(db, tmp_path):
         Request.objects.update(**change)
     erase(request)
     assert kept_out("", STORY, "Kim Lee", "")
-    import_requests(file)
+    for rows in file.read_text(), f"id,text,client_name\n9,{STORY},KIM  LE\n":
+        file.write_text(rows)
+        assert "Erased here before" in str(import_requests(file).sentences())
     assert not Request.objects.exists()
 
 

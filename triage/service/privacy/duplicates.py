@@ -1,7 +1,6 @@
 """Other requests that may be from the same person, who would expect them to be erased too."""
 
-from triage.desk import related, search
-from triage.desk.editing import is_another
+from triage.desk import related, search, search_terms
 from triage.desk.models import Case
 from triage.desk.related import Duplicate
 from triage.desk.search_terms import LOCAL_DIGITS
@@ -25,6 +24,11 @@ def of(request: Request) -> list[Duplicate]:
 
 def _sharing(field: str, value: str) -> list[int]:
     """Search also finds it in the stories of others, who may well be the other side."""
+    if not (wanted := search_terms.condition(value)):
+        return []
     found = Contact.objects.filter(pk__in=search.matching(value, newest=MOST)).order_by("pk")
-    theirs = found.values_list("pk", field)
-    return [pk for pk, other in theirs if other and not is_another(field, value, other)]
+    return [
+        pk
+        for pk, theirs in found.values_list("pk", field)
+        if search_terms.holds(wanted, search_terms.tokens("", [theirs], [], "", ""))
+    ]
