@@ -1,7 +1,9 @@
 import html
 import re
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.test import Client
 
 from triage.intake import public_texts
@@ -118,3 +120,11 @@ def test_a_translation_that_an_upgrade_changes_is_no_longer_checked(staff, monke
 def test_staff_pages_stay_english(staff):
     page = staff.post("/public-form/?lang=es", {}, headers={"Accept-Language": "es"})
     assert "There is a problem" in page.text and "This field is required." in page.text
+
+
+@pytest.mark.parametrize(("contacts", "line"), [("Police | 000", "131 450"), ("Police | 111", "")])
+def test_an_upgrade_gives_the_australian_interpreter_line_only_in_australia(db, contacts, line):
+    PublicForm(crisis_contacts=contacts).save()
+    migration = import_module("triage.intake.migrations.0011_interpreter_line_abroad")
+    migration.leave_out_abroad(apps, None)
+    assert PublicForm.load().interpreter_line == line

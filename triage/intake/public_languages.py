@@ -28,7 +28,7 @@ View = Callable[..., HttpResponse]
 Texts = Callable[[], Iterable[str]]
 
 PARAMETER = "lang"
-_LAST_READ = "public languages"
+_LAST_READ = "public-languages"
 # What admins can translate besides the software's own words, by the heading that they see.
 TEXTS: dict[str, Texts] = {}
 

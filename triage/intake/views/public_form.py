@@ -169,5 +169,5 @@ def public_page(name: str, service: PublicForm, status: int = 200, **context: An
 def _last_read(service: PublicForm) -> PublicForm:
     """In an outage a view has only the defaults, whose crisis numbers may be another country's."""
     if service.pk:
-        caches["process"].set("public form", service, timeout=None)
-    return caches["process"].get("public form", service)
+        caches["process"].set("public-form", service, timeout=None)
+    return caches["process"].get("public-form", service)
