@@ -7,6 +7,7 @@ KNOWN = {*map(fold, ["Seniors", "Low income", "Wills, estates and probate", "LGB
 
 def test_an_id_keeps_its_key_through_a_spreadsheet():
     assert {*map(same_id, ["0017", "17", "17.0", "17 ", "'0017"])} == {"17"}
+    assert same_id("3,085") == same_id("3085.0")
     others = ["17", "170", "17.1", "17.10", "A17", "a17", "0", "1-7"]
     assert [*map(same_id, others)] == others
 

@@ -39,7 +39,7 @@ def test_a_footer_in_any_words_is_known_by_not_fitting_the_columns(read, footer)
 
 
 def test_a_block_under_a_gap_goes_with_the_footer_in_it(read):
-    block = "\nOpen matters,,\nCopyright 2026 Acme,,\nNorthside Legal,,\n"
+    block = "\nOpen Matters,,\nCopyright 2026 Acme,,\nNorthside Legal,,\n"
     assert len(read(BODIES["text first"] + block)[0]) == 2
 
 
@@ -57,6 +57,9 @@ def test_subtotals_between_sections_are_passed_over(read):
         "Copyright question",
         "Confidential: my boss did not pay",
         "被解雇了",
+        "2 fines",
+        "Prepared by a lawyer but the will is wrong",
+        "Internal review of a confidential Centrelink debt",
     ],
 )
 def test_a_real_short_last_row_is_kept(read, story):
@@ -75,6 +78,7 @@ def test_a_real_short_last_row_is_kept(read, story):
     ("layout", "row", "message"),
     [
         ("text first", "\nLocked out,,", "row 5: It stands alone under the table"),
+        ("text first", "\nLocked out,,\nTotal,3,", "row 5: It stands alone under the table"),
         ("id first", "3,Evicted", "row 4: It has 2 cells"),
     ],
 )

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterator
 from triage.tables.headers import fold
 
 _WORDS = {"true": 1, "yes": 1, "y": 1, "false": 0, "no": 0, "n": 0}
-_WHOLE_NUMBER = re.compile(r"'?0*(\d+?)(?:[.,]00?)?", re.ASCII)
+_WHOLE_NUMBER = re.compile(r"'?0*(\d+?|[1-9]\d{0,2}(?:,\d{3})+)(?:[.,]00?)?", re.ASCII)
 # "Na" is a name, so its other spellings are the only ones that count.
 _NOTHING = re.compile(
     r"[\W_]*(?:(?-i:NA|na)|#?n[/.\\] ?a|nil|null|none(?: of (?:the above|these)| given| known)?"
@@ -49,7 +49,7 @@ def same_id(written: str) -> str:
     """
     written = written.strip()
     number = _WHOLE_NUMBER.fullmatch(written) if len(written) < 200 else None
-    return number[1] if number else written
+    return number[1].replace(",", "") if number else written
 
 
 def split_sentences(cell: str) -> list[str]:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from triage.tables.errors import Unreadable
 from triage.tables.headers import Cell, Record
+from triage.tables.report_words import COUNT, TOTAL_OR_PAGE, reads_as_footer
 
 MOST_ROWS = 15
 _LONGEST = 600
@@ -22,33 +23,6 @@ _DOUBTFUL = (
 )
 
 _LETTER, _DIGIT = re.compile(r"[^\W\d_]"), re.compile(r"\d")
-_FIGURES = r"(?:[\s:=$£€(-]*\d[\d.,%)]*)"
-# These also stand between the pages and sections of a report.
-_TOTAL_OR_PAGE = re.compile(
-    rf"\W*(?:(?:grand |sub[ -]?)?totals?(?: \w+[^s\W]s)?{_FIGURES}*+"
-    r"|page \d+(?: ?(?:of|/) ?\d+)?)\W*",
-    re.IGNORECASE,
-)
-_COUNT = re.compile(r"\W*(?:(?:[^\W\d]+\.? ?){1,5}+[:=] ?(\d+)(?: \w+)?|(\d+)(?: \S+){1,3})\W*")
-_STAMP = re.compile(
-    r"©|\(c\) ?\d{4}|copyright (?:\(c\)|\d{4})|all rights reserved|\bpage \d+ of \d+"
-    r"|^\W*(?:(?:grand |sub[ -]?)?totals?|count|sum|average|(?:number|no\.?) of)\b[\w ]{0,40}"
-    r"(?:[:=][\W\d]*\d|\t[\W\d]+$)"
-    r"|^\W*(?:\w+ )?(?:generated|printed|exported|prepared|produced|extracted|downloaded)"
-    r"(?::|\s(?:on|by|at|from|\d))"
-    r"|^\W*(?:end of (?:report|list|file|data|export)\W*$|(?:run|report) (?:date|by|on)\b"
-    r"|(?:source|filters?(?: applied)?|applied filters):)"
-    r"|^\W*\d+ (?:rows?|records?|results?|items?|entries)\b"
-    r"|^(?:\W|strictly|private|and|legally|privileged|official)*(?:confidential|sensitive)\W*$",
-    re.IGNORECASE,
-)
-# A story may use one of these. A notice uses several.
-_NOTICE = re.compile(
-    r"confiden(?:tial|ce)|privilege|copyright|disclaimer|internal|use only|staff only|contains? "
-    r"|this (?:report|document|file|export|list|spreadsheet)|intended|authori[sz]ed"
-    r"|(?:do not|not for|not to be|not be) (?:distribut|forward|shar|cop|disclos|circulat|releas)",
-    re.IGNORECASE,
-)
 _FIRST_PERSON = re.compile(r"\b(?:I|[Ii]['’]?m|[Mm][ey]|M[EY]|[Hh]e|[Ss]he|[Hh]er|[Hh]is)\b")
 
 
@@ -136,10 +110,10 @@ class Footers:
 
     def _is_total(self, record: Record) -> bool:
         first = next(filter(None, record[1]), "")
-        if not (isinstance(first, str) and len(first) < 60 and _TOTAL_OR_PAGE.fullmatch(first)):
+        if not (isinstance(first, str) and len(first) < 60 and TOTAL_OR_PAGE.fullmatch(first)):
             return False
         rest = [cell for cell in _filled(record[1]).values() if cell != first.strip()]
-        if any(_LETTER.search(cell) and not _COUNT.fullmatch(cell) for cell in rest):
+        if any(_LETTER.search(cell) and not COUNT.fullmatch(cell) for cell in rest):
             return False
         self.found[record[0]] = first.strip()
         return True
@@ -159,19 +133,19 @@ class Footers:
             if not all(line.filled and line.is_thin for line in run):
                 continue
             shape = _Shape(top + last[:start])
-            verdicts = [self._is_footer(line, shape, count - len(run)) for line in run]
+            rows = count - len(run)
+            unsure = [line for line in run if not self._is_footer(line, shape, rows)]
             apart = run[0].after_gap and start > 1 and not shape.has_gaps
-            if apart and all(
-                sure or _is_lone(line, shape) for line, sure in zip(run, verdicts, strict=True)
-            ):
-                if not any(verdicts) and self._required <= {shape.first}:
-                    return {line.number for line in run}
-            elif not all(verdicts):
+            if unsure and not (apart and all(_is_lone(line, shape) for line in unsure)):
                 continue
-            for line in run:
-                quotable = _reads_as_footer(line.words, count - len(run))
+            # Among footers, a line whose every word starts with a capital is a title or a name.
+            among = len(unsure) < len(run)
+            doubtful = {it.number for it in unsure if not (among and it.words.istitle())}
+            doubtful = doubtful if self._required <= {shape.first} else set()
+            for line in (line for line in run if line.number not in doubtful):
+                quotable = reads_as_footer(line.words, rows)
                 self.found[line.number] = line.words.replace("\t", " ") if quotable else ""
-            break
+            return doubtful
         return set()
 
     def _is_footer(self, line: _Line, shape: _Shape, rows: int) -> bool:
@@ -182,25 +156,19 @@ class Footers:
         if first in fitting & shape.figures and len(line.filled) > 1 and self._required <= fitting:
             return False  # It has an id or a date of its own.
         useless = not self._required <= fitting
-        if not _LETTER.search(line.words):
-            return useless and (first > shape.first or line.words == str(rows))
+        if useless and _DIGIT.search(line.words) and not _LETTER.search(line.words):
+            # An id with nothing beside it is a row that was never filled in.
+            return first > shape.first or line.words == str(rows) or not line.words[0].isdigit()
         if useless and first in misfits & shape.figures and not fitting & shape.words:
             return True
         odd = misfits or not shape.usual <= fitting or len(shape.usual) == len(fitting) == 1
-        return bool(odd) and _reads_as_footer(line.words, rows)
+        return bool(odd) and reads_as_footer(line.words, rows)
 
 
 def _is_lone(line: _Line, shape: _Shape) -> bool:
     """Whether it fills only the first column, where rows fill more, and tells no story."""
     alone = line.filled.keys() == {shape.first} and shape.usual - {shape.first}
     return bool(alone) and not _FIRST_PERSON.search(line.words)
-
-
-def _reads_as_footer(words: str, rows: int) -> bool:
-    counted = len(words) < 80 and _COUNT.fullmatch(words.replace("\t", " "))
-    if counted and (counted[1] or counted[2]) == str(rows):
-        return True
-    return bool(_STAMP.search(words)) or len({*_NOTICE.findall(words.lower())}) > 1
 
 
 def _is_figure(cell: str) -> bool:

@@ -98,7 +98,7 @@ class Matcher:
     @cached_property
     def _numbered(self) -> dict[str, list[int]]:
         found = defaultdict(list)
-        numbers = Request.objects.filter(reference__regex=r"^'?[0-9]+([.,]00?)?$")
+        numbers = Request.objects.filter(reference__regex=r"^'?[0-9][0-9,.]*$")
         for pk, reference in numbers.values_list("pk", "reference").iterator(5000):
             found[same_id(reference)].append(pk)
         return found

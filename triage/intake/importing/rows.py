@@ -223,17 +223,17 @@ def _through(read: Callable[[str], str]) -> Callable[[Row, str], str]:
     return lambda row, column: "" if is_nothing(cell := row.text(column).strip()) else read(cell)
 
 
-def _within_limit(name: str) -> str:
+def _one_line(name: str) -> str:
     if len(name) > MAX_NAME_LENGTH:
         raise Refused(f"A name is over {MAX_NAME_LENGTH} characters long.")
-    return name
+    return name if name.isprintable() else " ".join(name.split())
 
 
-_name = _through(_within_limit)
+_name = _through(_one_line)
 
 
 def _names(row: Row, column: str) -> list[str]:
-    return [*map(_within_limit, row.items(column, split_names))]
+    return [*map(_one_line, row.items(column, split_names))]
 
 
 def _id(row: Row, column: str) -> str:
