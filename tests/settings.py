@@ -5,11 +5,13 @@ import os
 import shutil
 import sys
 import tempfile
+from pathlib import Path
 
 os.environ["LEGAL_TRIAGE_HOME"] = tempfile.mkdtemp(prefix="legal-triage-tests-")
 os.environ["LEGAL_TRIAGE_ENCODER"] = "sentence-transformers/all-MiniLM-L6-v2"
 os.environ["LEGAL_TRIAGE_SUMMARY_MODEL"] = "google-t5/t5-small"
 os.environ["LEGAL_TRIAGE_BLIND_SHARE"] = "0"
+os.environ["LEGAL_TRIAGE_SIGN_STORIES"] = str(Path(__file__).with_name("sign_stories.jsonl"))
 # A backup leaves a copy of its key among the user's own settings.
 os.environ["XDG_CONFIG_HOME"] = os.environ["LEGAL_TRIAGE_HOME"] + "/config"
 atexit.register(shutil.rmtree, os.environ["LEGAL_TRIAGE_HOME"], ignore_errors=True)

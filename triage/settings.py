@@ -31,6 +31,8 @@ CASELESS_NER_MODEL = env("LEGAL_TRIAGE_CASELESS_NER_MODEL", "dslim/bert-base-NER
 SCREENING_ENCODER = env("LEGAL_TRIAGE_SCREENING_ENCODER", "")
 MULTILINGUAL_ENCODER = env("LEGAL_TRIAGE_MULTILINGUAL_ENCODER", "")
 SUMMARY_MODEL = env("LEGAL_TRIAGE_SUMMARY_MODEL", "")
+# A service with its own areas may give the counterfactual test stories about them.
+SIGN_STORIES = env("LEGAL_TRIAGE_SIGN_STORIES", "")
 
 # The share of requests that are reviewed with their suggestions hidden.
 BLIND_SHARE = number("LEGAL_TRIAGE_BLIND_SHARE", float, 0.1, most=1)

@@ -11,8 +11,16 @@ from triage.desk import floods
 from triage.desk.models import Case, Deadline, Event, Flag, RunningLimit
 from triage.desk.models.cases import priority_key
 from triage.intake import stages
-from triage.nlp.deadlines import TimeLimit
-from triage.nlp.urgency import DAYS_JUST_MISSED, LEVELS, NOW, ROUTINE, Signs, grade
+from triage.nlp.urgency import (
+    DAYS_JUST_MISSED,
+    LEVELS,
+    NOW,
+    ROUTINE,
+    Signs,
+    grade,
+    most_pressing,
+    shortest,
+)
 
 
 @dataclass
@@ -93,14 +101,3 @@ class Grounds:
         case.now_since = (case.now_since or timezone.now()) if is_now else None
         nearing = case.open and any((today - day).days <= DAYS_JUST_MISSED for day in self.days)
         case.place_on = today + timedelta(days=1) if nearing else None
-
-
-def most_pressing(days: Collection[date], received: date, today: date) -> date | None:
-    """The first deadline that is ahead, or has just passed while waiting, or else the last."""
-    ahead = [day for day in days if day >= max(received, today - timedelta(DAYS_JUST_MISSED))]
-    return min(ahead) if ahead else max(days, default=None)
-
-
-def shortest(limits: Collection[TimeLimit], start: date) -> int | None:
-    """In days."""
-    return min(((limit.last_day(start) - start).days for limit in limits), default=None)

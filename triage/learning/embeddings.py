@@ -23,8 +23,8 @@ class StoredEmbeddings:
     A text with no owner is taken to be an area's description or example.
     """
 
-    def __init__(self, owners: Mapping[str, int]) -> None:
-        self.owners = owners
+    def __init__(self, owners: Mapping[str, int], shipped: Path = SHIPPED) -> None:
+        self.owners, self._file = owners, shipped
 
     @classmethod
     def of(cls, requests: Sequence[Request]) -> "StoredEmbeddings":
@@ -42,7 +42,7 @@ class StoredEmbeddings:
             for batch in batched(digests)
             for digest, value in Embedding.objects.filter(pk__in=batch).values_list("pk", "value")
         }
-        return [found.get(digest) or _shipped().get(digest) for digest in digests]
+        return [found.get(digest) or _shipped(self._file).get(digest) for digest in digests]
 
     def put(self, key: str, texts: Sequence[str], values: Sequence[bytes]) -> None:
         rows = (
@@ -57,8 +57,8 @@ def forget(request_id: int, **_: object) -> None:
 
 
 @cache
-def _shipped() -> dict[str, bytes]:
-    return {digest: value.tobytes() for digest, value in load_file(SHIPPED).items()}
+def _shipped(file: Path) -> dict[str, bytes]:
+    return {digest: value.tobytes() for digest, value in load_file(file).items()}
 
 
 def _digest(key: str, text: str) -> str:

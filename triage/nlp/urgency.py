@@ -2,8 +2,11 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import date
-from typing import NamedTuple
+from datetime import date, timedelta
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from triage.nlp.deadlines import TimeLimit
 
 NOW, SOON, ROUTINE = LEVELS = ("now", "soon", "routine")
 # A threat of one of these kinds can cost a life. The others threaten a home or liberty.
@@ -81,6 +84,17 @@ def grade(signs: Signs, today: date) -> Grade:
     within += _RUNNING * (signs.running is not None)
     # A level that a person has lowered stays below the next.
     return Grade(level, round(band + (min(within, _SOON - 1) if level == ROUTINE else within), 2))
+
+
+def most_pressing(days: Collection[date], received: date, today: date) -> date | None:
+    """The first deadline that is ahead, or has just passed while waiting, or else the last."""
+    ahead = [day for day in days if day >= max(received, today - timedelta(DAYS_JUST_MISSED))]
+    return min(ahead) if ahead else max(days, default=None)
+
+
+def shortest(limits: Collection["TimeLimit"], start: date) -> int | None:
+    """In days."""
+    return min(((limit.last_day(start) - start).days for limit in limits), default=None)
 
 
 def _days_left(signs: Signs, today: date) -> float:

@@ -10,12 +10,12 @@ from datetime import date
 from django.utils import timezone
 
 from triage.desk.models import Answer, Deadline, QuestionKind
-from triage.desk.placing import Grounds, most_pressing
+from triage.desk.placing import Grounds
 from triage.desk.questions.question import UNKNOWN
 from triage.desk.time_limits import Rules
 from triage.nlp.deadlines import Deadline as Found
 from triage.nlp.deadlines import limit_deadline, read_deadlines
-from triage.nlp.urgency import Signs, grade
+from triage.nlp.urgency import Signs, grade, most_pressing
 
 FROM_AN_ANSWER = "From the person's answer, which nobody has checked."
 

@@ -10,13 +10,12 @@ from triage.core import commands
 from triage.core.errors import Refused
 from triage.desk import recognition, screening
 from triage.desk.models.cases import priority_key, priority_on
-from triage.desk.placing import most_pressing, shortest
 from triage.desk.time_limits import Rules
 from triage.intake import dates
 from triage.intake.models import Request
 from triage.intake.stories import read_story_rows
 from triage.nlp.screening import Assessment, Flag
-from triage.nlp.urgency import Signs, grade
+from triage.nlp.urgency import Signs, grade, most_pressing, shortest
 from triage.tables import read_table, write_table
 
 COLUMNS = [
