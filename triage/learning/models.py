@@ -59,6 +59,9 @@ class ModelVersion(models.Model):
     libraries = models.JSONField(default=dict)
     evaluation = models.JSONField(default=dict, help_text="Held-out figures, against majority.")
     gate = models.JSONField(default=dict, help_text="The gate's latest verdict on it.")
+    signs = models.JSONField(
+        default=dict, db_default={}, help_text="Which stories changed in the counterfactual test."
+    )
     withdrawn = models.PositiveIntegerField(
         default=0, help_text="Texts that it learned from and that were since erased or withdrawn."
     )
