@@ -77,7 +77,7 @@ def test_a_blind_review_shows_no_trace_of_questions_about_areas(version, api, cl
         reads += [api.get(f"/api/v1/{it}/") for it in ("queue", f"requests/{request.reference}")]
         changing = r'name="(csrfmiddlewaretoken|shown|as_of)" value=".*?"|data-hold=".*?"'
         lines = re.sub(changing, "", "\n".join(pages)).splitlines()
-        return [*lines, *((it.data, it.headers) for it in reads)]
+        return [*lines, *((it.data | {"as_of": None}, it.headers) for it in reads)]
 
     seen()
     before = seen()

@@ -16,18 +16,15 @@ from triage.web.staleness import tagged
 _KINDS = "`safety`, `date`, `area`, `party` or `local`."
 
 
-class QuestionOptionSerializer(Serializer[Any]):
-    value = serializers.CharField()
-    label = serializers.CharField()
-
-
 class QuestionSerializer(Serializer[Any]):
     key = serializers.CharField(help_text="Send it to `answer-question`.")
     kind = serializers.CharField(help_text=_KINDS)
     text = serializers.CharField()
     hint = serializers.CharField()
-    options = QuestionOptionSerializer(
-        many=True, source="labelled", help_text="Empty for a date, or for their own words."
+    options = serializers.ListField(
+        child=serializers.DictField(child=serializers.CharField()),
+        source="labelled",
+        help_text="Each has a `value` and a `label`. Empty for a date, or for their own words.",
     )
 
 
