@@ -66,7 +66,8 @@ def test_a_column_is_guessed_by_its_header_and_its_values(header, cell, field):
 
 def test_a_guess_never_gives_consent_but_column_can(command):
     sheet = f"Nr,Sachverhalt,Consent given,Vorname,Nachname\n{{}},{STORY},Yes,{{}},Lee\n".format
-    assert "never gives consent" in command(sheet(1, "Kim"), "--column", "id=Nr")
+    punctuated = sheet(1, "Kim").replace("Consent given", "Consent?")
+    assert "never gives consent" in command(punctuated, "--column", "id=Nr")
     names = ["client_name=Vorname", "Client name=nachname"]
     command(sheet(2, "Jo"), "--column", "id=Nr", "--column", "consent=Consent given", *names)
     stored = Request.objects.order_by("pk").values_list("client_name", "consent")

@@ -1,7 +1,7 @@
 """Importing a file of requests: everything or nothing, apart from withdrawals of consent."""
 
-from collections.abc import Collection, Mapping
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from django.db import IntegrityError
@@ -60,18 +60,20 @@ def import_requests(
                     progress("Checking rows", plan.summary.rows, 0)
                 withdraw(plan.withdrawals, by)
                 plan.summary.withdrawals = withdrawn = withdrawn + len(plan.withdrawals)
-                _check(plan, seal)
-                progress("Storing", 0, 0)
-                store(spool, plan, by)
+                with _saying_what_was_withdrawn(plan):
+                    plan.check()
+                    if seal and plan.seal != seal:
+                        raise OutOfDate("Nothing was imported, as requests have since changed.")
+                    progress("Storing", 0, 0)
+                    store(spool, plan, by)
                 return plan.summary
     raise Conflict("Others are storing or changing the same requests. Try again in a moment.")
 
 
-def _check(plan: Plan, seal: str) -> None:
+@contextmanager
+def _saying_what_was_withdrawn(plan: Plan) -> Iterator[None]:
     try:
-        plan.check()
-        if seal and plan.seal != seal:
-            raise OutOfDate("Nothing was imported, as requests have changed since the preview.")
+        yield
     except Refused:
         if count := plan.summary.withdrawals:
             notice(f"Consent was withdrawn all the same, as the row now says no: {count:,}.")

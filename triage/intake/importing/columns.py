@@ -38,10 +38,13 @@ class Columns:
         self.required = required_column(past_clients)
         decided = self._checked(chosen)
         free = [it for it in NAMED if it in self.offered and it not in decided.values()]
-        named, rest = table.match(free, decided)
+        named = table.match(free, decided)[0]
+        # Only the very word gives consent. With anything beside it, it is a guess.
+        if fold(named.get("consent", "consent")) != "consent":
+            del named["consent"]
         self.field_of = {header: field for header, field in decided.items() if field}
         self.field_of |= {header: field for field, header in named.items()}
-        rest = [column for column in rest if column not in decided]
+        rest = [it for it in self.names if it not in decided and it not in self.field_of]
         self.areas = {it: area for it in rest if (area := self.area_named.get(fold(it)))}
         self.guessed = self._guess([it for it in rest if it not in self.areas], decided.values())
         self.field_of |= self.guessed

@@ -10,10 +10,10 @@ from triage.tables import fold
 PAST_CLIENT_FIELDS = {
     "id": "The request's id",
     "received": "The date received",
-    "client_name": "The person's name",
-    "first_name": "The person's first or middle name",
-    "surname": "The person's surname",
-    "former_names": "Other names that the person has used",
+    "client_name": "Full name",
+    "first_name": "First or middle name",
+    "surname": "Surname",
+    "former_names": "Former or other names",
     "other_party": "The other party's name",
     "other_parties": "Further parties",
 }
@@ -24,11 +24,11 @@ FIELDS = {
     "email": "E-mail address",
     "language": "Preferred language",
     "outcome": "Status or outcome",
-    "closed": "Whether, or when, it was closed",
+    "closed": "Closed, or date closed",
     "groups": "Demographic groups",
-    "areas": "Labels: these areas apply, and no others",
-    "consent": "Consent to annotation and training",
-    "refusal": "Consent, of which only a no counts",
+    "areas": "Labels: all its areas",
+    "consent": "Consent to training",
+    "refusal": "Consent: only a no counts",
 }
 # Several columns may fill one of these, and are read from left to right.
 JOINED = {"text", "client_name", "first_name", "phone", "outcome", "groups"}

@@ -129,6 +129,8 @@ def clash(record: Record, marks: Marks, stored: Stored) -> str:
     """Why a row cannot be the stored request that has its id, or nothing."""
     if record.text and not stored.now.text:
         return "A past client has this id."
+    if (marks.text, marks.person) == (stored.marks.text, stored.marks.person):
+        return ""
     story = _story(record, marks, stored)
     if story is None:
         return _ANOTHER.format("text")

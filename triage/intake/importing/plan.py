@@ -8,6 +8,8 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from django.utils import timezone
+
 from triage.areas.models import Area
 from triage.core.batches import batched
 from triage.core.errors import Refused
@@ -73,7 +75,7 @@ class Plan:
     def __init__(self, table: Table, options: Options) -> None:
         if options.released and options.past_clients:
             raise Refused("A file of past clients has no stories to declare de-identified.")
-        self.table, self.options = table, options
+        self.table, self.options, self.made_at = table, options, timezone.now()
         past_clients, history = options.past_clients, options.history and not options.past_clients
         self.source = Request.Source.PAST if past_clients else Request.Source.FILE
         areas = [] if past_clients else list(Area.objects.current().brief())

@@ -109,7 +109,7 @@ class RecordReader:
         readers: dict[str, Callable[[Row, str], Any]] = {
             "text": Row.text,
             "id": _id,
-            "received": self._received,
+            "received": _through(lru_cache(4096)(self._received)),
             "phone": _through(values.phone),
             "email": _through(values.email),
             "language": _through(values.language),
@@ -178,12 +178,11 @@ class RecordReader:
             self._released and not belies_declaration(text, names, phone, email),
         )
 
-    def _received(self, row: Row, column: str) -> str:
-        if (day := self._dates.parse(row.text(column).strip())) is None:
-            return ""
-        if fault := dates.received_fault(day):
+    def _received(self, cell: str) -> str:
+        day = self._dates.parse(cell)
+        if fault := day and dates.received_fault(day):
             raise Refused(fault)
-        return day.isoformat()
+        return day.isoformat() if day else ""
 
     def _groups(self, row: Row, column: str) -> list[str]:
         return [self.groups.key(name) for name in row.items(column, self._split_groups)]

@@ -117,6 +117,8 @@ def load(**lookup: Any) -> list[Stored]:
     rows = list(
         Request.objects.filter(**lookup).values(*own, *related, "case__outcome", "consent", *_EXTRA)
     )
+    if not rows:
+        return []
     pks, groups, parties = [row["pk"] for row in rows], defaultdict(list), defaultdict(list)
     members = Request.groups.through.objects.filter(request__in=pks)
     for pk, name in members.values_list("request", "group__name"):

@@ -93,7 +93,7 @@ def _add(
         (ours, None if it.id else ours, it.received or None, it.consents(declared), *it[2:5])
         for ours, it in zip(references, records, strict=True)
     )
-    insert_rows(Request, names, rows, source=plan.source)
+    insert_rows(Request, names, rows, source=plan.source, created_at=plan.made_at)
     by_id = dict(Request.objects.filter(reference__in=references).values_list("reference", "pk"))
     pks = [by_id[reference] for reference in references]
     stored = list(zip(pks, records, strict=True))
