@@ -17,11 +17,13 @@ class Form:
 class Page(HTMLParser):
     """It stays as it was drawn, like a tab that is left open."""
 
+    HIDDEN = ("csrfmiddlewaretoken", "as_seen")
+
     def __init__(self, client, address, response=None):
         super().__init__()
         self.client, self.address = client, address
         self.response = response or client.get(address)
-        self.links, self._forms, self._open, self._control = [], {}, None, None
+        self._forms, self._open, self._control = {}, None, None
         self.feed(self.text)
 
     @property
@@ -35,17 +37,23 @@ class Page(HTMLParser):
     def send(self, to="", **typed):
         """Send the first form with a button for this address. Returns the page that answers."""
         address = urljoin(self.address, to)
-        form = next(it for it in self.forms if address in self.targets(it))
+        form = self.form_for(address)
         values = {name: it for name, it in (form.values | typed).items() if it is not None}
         return Page(self.client, address, self.client.post(address, values))
+
+    def followed(self):
+        return Page(self.client, self.response.url) if "Location" in self.response else self
+
+    def form_for(self, address):
+        forms = [it for it in self.forms if address in self.targets(it)]
+        assert forms, f"No form on {self.address} is sent to {address}."
+        return forms[0]
 
     def targets(self, form):
         return {urljoin(self.address, it or form.action).split("#")[0] for it in form.buttons}
 
     def handle_starttag(self, tag, pairs):
         attrs = dict(pairs)
-        if tag == "a" and attrs.get("href"):
-            self.links.append(urljoin(self.address, attrs["href"]))
         if tag == "form":
             self._open = self._forms.setdefault(attrs.get("id") or len(self._forms), Form())
             self._open.action, self._open.method = attrs.get("action", ""), attrs.get("method")
