@@ -24,7 +24,7 @@ from triage.desk import search
 from triage.desk.models import TimeLimit
 from triage.intake import release
 from triage.intake.importing import import_requests
-from triage.intake.models import DigestKey, Group, Labels, Request
+from triage.intake.models import DigestKey, FloodCount, Group, Labels, Request
 from triage.intake.signals import revising
 from triage.learning.models import ModelVersion
 from triage.service.backup import back_up, encryption, keys, restore, rows
@@ -86,12 +86,14 @@ def test_everything_comes_back_and_no_id_is_used_twice(service, file, client_for
     gone = make_request("Erased before the backup.").pk
     erasure.erase(Request.objects.filter(pk=gone), None)
     session = client_for(make_user("intake")).session.session_key
+    FloodCount.objects.create(bucket=987654, hour=service[0].created_at)
     before = contents()
     back_up(file, KEYS)
     assert file.stat().st_mode & 0o777 == 0o600
     with unzipped(file) as archive:
         whole = b"".join(map(archive.read, archive.namelist()))
     assert session.encode() not in whole
+    assert b"floodcount" not in whole
     assert settings.SECRET_KEY.encode() not in whole
     assert str(KEYS[0]).encode() not in whole
     assert b"manifest.json" not in file.read_bytes()

@@ -79,7 +79,9 @@ class Findings(Grounds):
         for flag in weak:
             self._delete(flag)
         self.add_hints([*assessment.hints, *_signs(weak)])
-        self.case.imminence = assessment.imminence
+        # The model reads only the story, so it cannot weigh what the person has said since.
+        if not any(flag.live and flag.from_answer for flag in self.flags):
+            self.case.imminence = assessment.imminence
 
     def add_flags(self, found: Collection[screening.Flag]) -> None:
         """A flag takes over the words of its kind's hint."""

@@ -9,6 +9,7 @@ from triage.core.errors import Conflict
 from triage.desk import cases
 from triage.desk.evidence import Support
 from triage.desk.models import Case, Event, Review
+from triage.desk.questions.areas import Order
 from triage.intake.models import Request
 from triage.learning.data import record_decision
 from triage.learning.evaluation import TrackRecord, track_records
@@ -108,6 +109,8 @@ class Option:
 
 @dataclass
 class Picker:
+    # What the person's answer puts first, if that is not suggested anyway.
+    answered: list[Option] = field(default_factory=list)
     suggested: list[Option] = field(default_factory=list)
     guessed: list[Option] = field(default_factory=list)
     possible: list[Option] = field(default_factory=list)
@@ -123,19 +126,25 @@ class Picker:
         ticked: Collection[str],
         support: Mapping[int, Support],
         unscreened: bool,
+        order: Order | None = None,
     ) -> "Picker":
         picker, rest = cls(), list(areas)
         if suggestion:
             records, scores = track_records(suggestion.version), suggestion.probabilities
-            for area in sorted(areas, key=lambda area: -scores.get(str(area.pk), 0)):
+            likeliest = sorted(areas, key=lambda area: -scores.get(str(area.pk), 0))
+            for area in [it for it in order.areas if it in areas] if order else likeliest:
                 key = str(area.pk)
                 if not may_suggest(area, unscreened):
                     continue
                 if key in shown.suggested:
                     section = picker.suggested
+                elif order and area == order.areas[0] and key in scores:
+                    section = picker.answered
                 elif area.pk == suggestion.guess_id:
                     section = picker.guessed
-                elif scores.get(key, 0) >= WORTH_A_LOOK and len(picker.possible) < RUNNERS_UP:
+                elif (order and area == order.chosen and key in scores) or (
+                    scores.get(key, 0) >= WORTH_A_LOOK and len(picker.possible) < RUNNERS_UP
+                ):
                     section = picker.possible
                 else:
                     continue

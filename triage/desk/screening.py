@@ -19,6 +19,7 @@ from triage.core.errors import ModelError
 from triage.desk import names, related
 from triage.desk.findings import Findings, locked
 from triage.desk.models import Case, Meaning
+from triage.desk.questions.dates import from_answers
 from triage.desk.time_limits import Rules
 from triage.intake.backlog import Backlog
 from triage.intake.changes import Change, How, under_headings
@@ -157,7 +158,8 @@ def _store_deadlines(request: Request, findings: Findings, rules: Rules, read: R
         ways = [it.how for it in additions if it.start <= deadline.start < it.end]
         return deadline.relative and (How.SENT in ways if ways else request.received is None)
 
-    findings.set_deadlines([*read.deadlines, *told], in_doubt)
+    known = [*read.deadlines, *told]
+    findings.set_deadlines([*from_answers(findings, rules, known), *known], in_doubt)
 
 
 def assess(request: Request) -> Assessment:

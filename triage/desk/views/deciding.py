@@ -101,7 +101,9 @@ def context(file: Dossier, form: ReviewForm, sent: QueryDict) -> dict[str, Any]:
         "sent": sent,
         "note": sent.get("note", ""),
         "suggestion": suggestion,
-        "picker": Picker.build(areas, suggestion, shown, ticked, file.support, unscreened),
+        "picker": Picker.build(
+            areas, suggestion, shown, ticked, file.support, unscreened, file.area_order
+        ),
         "unsaved": set(ticked) != set(stored),
         "offer_none": not any(area.exclusive for area in areas),
         "after": form.cleaned_data["after"] if corrected else latest,

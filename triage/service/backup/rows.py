@@ -41,7 +41,13 @@ from triage.service.privacy.personal_data import Table
 DJANGOS_OWN = {"auth", "contenttypes"}
 # Restored empty. A session would let a backup's holder sign in; the others describe one machine,
 # or are worked out again.
-NOT_CARRIED = {"desk_searchentry", "django_session", "jobs_worker", "desk_searchindex"}
+NOT_CARRIED = {
+    "intake_floodcount",
+    "desk_searchentry",
+    "django_session",
+    "jobs_worker",
+    "desk_searchindex",
+}
 _BATCH_ROWS = 2000
 _BATCH_BYTES = 2_000_000
 # A short list of plain values. Parsed, a long row of any other shape could take gigabytes.

@@ -18,6 +18,7 @@ from triage.accounts import audit
 from triage.accounts.models import User
 from triage.desk import related
 from triage.desk.models import Deadline, Event
+from triage.desk.questions.display import answers_of
 from triage.intake import languages
 from triage.intake.models import Contact, PublicForm, Release, Request
 
@@ -78,7 +79,7 @@ def contents(request: Request, notes: Collection[int] | None = None) -> dict[str
         "story": request,
         "service": PublicForm.load(),
         "details": [(label, value) for label, value in _details(request, contact) if value],
-        "answers": [*contact.answers, *request.answers.values_list("question", "text")],
+        "answers": [*contact.answers, *((it.question, it.text) for it in answers_of(request))],
         "findings": [(label, values) for label, values in _findings(request) if values],
         "timeline": [
             (request.received_at, arrival),
