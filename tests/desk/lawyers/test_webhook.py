@@ -6,6 +6,8 @@ import threading
 from pathlib import Path
 
 import pytest
+from django.core.management import call_command
+from pyrage.x25519 import Identity
 
 from tests.desk.steps import THREAT, offered
 from tests.serving import wait_for
@@ -15,6 +17,7 @@ from triage.desk.models import Delivery, HandOffSettings
 from triage.intake.models import Contact
 from triage.jobs import runs
 from triage.jobs.models import Job
+from triage.service.backup import back_up, restore
 from triage.service.privacy import erasure
 from triage.web.staleness import seal
 
@@ -130,7 +133,6 @@ ENDINGS = {
     "taken back": lambda matter, by: matters.withdraw(matter.request, by),
     "handed back": lambda matter, by: matters.decline(matter),
     "webhook removed": lambda matter, by: hand_off.remove(by),
-    "held after a restore": lambda matter, by: hand_off.hold_after_restore(),
 }
 
 
@@ -139,7 +141,20 @@ def test_what_is_no_longer_to_be_handed_off_is_not_sent(accepted, system, admin,
     ENDINGS[ending](accepted, admin)
     hand_off.configure(admin, system.url)
     hand_off.send_due()
-    assert not system.calls and Delivery.objects.failing().exists() == ("restore" in ending)
+    assert not system.calls and not Delivery.objects.failing()
+
+
+def test_a_restored_backup_sends_no_old_matter_again(
+    transactional_db, accepted, system, settings, tmp_path, wait
+):
+    settings.HOME = tmp_path
+    keys = [Identity.generate()]
+    back_up(file := tmp_path / "backup", keys)
+    hand_off.send_due()
+    call_command("flush", interactive=False, verbosity=0)
+    restore(file, keys)
+    wait(days=1), hand_off.send_due()
+    assert len(system.calls) == 1 and Delivery.objects.failing().get().failure == hand_off.RESTORED
 
 
 def test_a_worker_runs_jobs_while_the_receiver_hangs(

@@ -22,7 +22,7 @@ from triage.core.batches import batched
 from triage.core.errors import Refused
 from triage.core.files import atomic_write
 from triage.core.progress import Progress, silent
-from triage.desk import search
+from triage.desk import hand_off, search
 from triage.intake import digests, release
 from triage.intake.models import DigestKey, Removal, Request, Upload
 from triage.service.backup import archive, files, rows
@@ -133,6 +133,7 @@ def restore(
                 replaced = files.names()
                 rows.load(apps, *tables, progress)
                 Upload.objects.update(file="", preview={})
+                hand_off.hold_after_restore()
                 search.index_all(progress)
                 files.load(zipped, manifest, undo, progress)
                 audit.record(None, audit.Action.CREATED, "Restored a backup")
