@@ -8,7 +8,7 @@ from typing import Any
 from django.core.paginator import Paginator
 from django.db.models import Count, Q
 from django.db.models.functions import Left
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, RawPostDataException
 from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt, ensure_csrf_cookie
@@ -132,7 +132,7 @@ def list_openings(user: User, request_ids: list[int], why: str) -> dict[int, dic
 def _sent(request: HttpRequest) -> submissions.Body:
     try:
         return submissions.as_body(json.loads(request.body))
-    except (ValueError, RecursionError):
+    except (ValueError, RecursionError, RawPostDataException):
         raise Refused("The body is not valid JSON.") from None
 
 

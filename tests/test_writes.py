@@ -53,7 +53,7 @@ SEALED_PAGES = {
     "matters/<matter>/": {"answer": "decline", "note": TYPED},
     "models/<version>/": {"reason": TYPED},
     "models/<version>/activate/ models/<version>/": {},
-    "models/retraining/": {"after": "777"},
+    "models/retraining/": {"after_labels": "777"},
     "people/<person>/": {"firm": TYPED},
     "people/<person>/deactivate/ people/<person>/": {},
     "people/<person>/link/ people/<person>/": {},

@@ -3,6 +3,7 @@
 from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 
 from triage.accounts.access import public
 from triage.accounts.models import User
@@ -15,7 +16,9 @@ from triage.web.navigation import sections
 def home(request: HttpRequest) -> HttpResponse:
     """Send each person to the first page of their menu, and the public to the open form."""
     if not isinstance(request.user, User):
-        return redirect("intake:ask" if PublicForm.load().is_open else "account_login")
+        if PublicForm.load().is_open:
+            return redirect(reverse("intake:ask", query=request.GET))
+        return redirect("account_login")
     for links in sections(request.user.roles).values():
         return redirect(links[0].url)
     return render(request, "no_role.html")

@@ -18,7 +18,7 @@ class ReleaseProposal(Action):
 
     revision = serializers.IntegerField(min_value=0, help_text="That of the text that you read.")
     does, done = matters.release_proposal, "The text is released."
-    rests_on = ()
+    rests_on = (Topic.STORY, Topic.NAMES)
 
 
 class WithMessage(Action):
