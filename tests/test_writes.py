@@ -70,7 +70,7 @@ SEALED_PAGES = {
     "referrals/<service>/": {"description": TYPED},
     "releases/<request>/": {"text": TYPED, "action": "save"},
     "reports/tiers/settings/": {"minimum": "77"},
-    "requests/<request>/": {"note": TYPED},
+    "requests/<request>/": {"note": TYPED, "none_applies": "on"},
     "requests/<request>/edit/": {"client_name": TYPED},
     "requests/<request>/privacy/": {"sure": "on"},
     "requests/<request>/privacy/consent/ requests/<request>/privacy/": {"action": "consent"},
