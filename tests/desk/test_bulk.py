@@ -8,6 +8,7 @@ from tests.factories import STORY, make_request, make_user
 from triage.desk import bulk, cases, floods, judgements, owners
 from triage.desk.models import Case
 from triage.intake.arrival import receive
+from triage.intake.models import Step
 
 JUNK = "Cheap pills, visit our shop."
 SUICIDE = "I am going to kill myself."
@@ -109,6 +110,7 @@ def test_one_that_is_set_aside_comes_in_when_it_presses(listed, intake):
     assessed(sent(STORY, "meaning"), ["child_at_risk"], imminence=0.1)
     judgements.raise_flag(sent(JUNK, "staff"), intake, "detention")
     assert set(listed()) == {"flag", "due", "meaning", "staff"}
+    assert not Step.objects.get(request__reference="flag", stage="meaning").bulk
 
 
 def test_junk_that_claims_danger_cannot_bury_the_queue(client_for, intake, listed):

@@ -13,7 +13,7 @@ from django.db.models.functions import Left
 from django.utils import timezone
 
 from triage.desk.models import Case, Event, Flag, Level
-from triage.intake.models import Request
+from triage.intake.models import Request, Step
 
 # How many may be in the queue that read alike, and that came in by themselves for one danger.
 MOST_ALIKE, MOST_OF_A_KIND = 3, 10
@@ -32,7 +32,9 @@ def place(case: Case, flags: Collection[Flag]) -> None:
     if case.state != Case.State.WAITING or by_staff or any(flag.raised_by_id for flag in live):
         case.set_aside = False
     elif (live or case.level == Level.NOW) and _has_room(case, {flag.kind for flag in live}):
-        case.set_aside, case.surfaced_at = False, timezone.now()
+        case.set_aside, case.surfaced_at, case.now_since = False, timezone.now(), None
+        # Neither its reading nor its alert may wait behind the rest of the flood.
+        Step.objects.filter(request=case.pk).update(bulk=False)
 
 
 def _has_room(case: Case, kinds: set[str]) -> bool:
