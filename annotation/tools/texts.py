@@ -16,7 +16,6 @@ from annotation.tools.exports import Found
 from triage.core.batches import batched
 from triage.intake.importing import import_requests
 from triage.intake.models import Release, Request
-from triage.intake.signals import labels_imported
 from triage.intake.stories import id_fault
 from triage.tables import jsonl_chunks, same_id
 
@@ -84,7 +83,7 @@ class Texts:
     def release(self, found: Iterable[Found], name: str) -> int:
         """Import those that are not usable yet, as de-identified and consented to.
 
-        Returns how many are new. They are labelled history, so they stay out of the queue.
+        Returns how many are new. They are history, so they stay out of the queue and alert nobody.
         """
         last = Request.objects.order_by("pk").values_list("pk", flat=True).last() or 0
         with TemporaryDirectory(dir=settings.HOME) as folder:
@@ -92,12 +91,9 @@ class Texts:
                 file.writelines(jsonl_chunks(self._to_release(found)))
             if not path.stat().st_size:
                 return 0
-            import_requests(path, released=True, name=f"The new texts of {name}")
+            import_requests(path, released=True, history=True, name=f"The new texts of {name}")
         self.look_up(found)
-        new = sorted({it.pk for row in self.candidates.values() for it in row if it.pk > last})
-        for batch in batched(new):
-            labels_imported.send(Request, request_ids=batch)
-        return len(new)
+        return len({it.pk for row in self.candidates.values() for it in row if it.pk > last})
 
     def _to_release(self, found: Iterable[Found]) -> Iterator[dict[str, str]]:
         seen: set[bytes | str] = set()

@@ -227,3 +227,11 @@ def test_the_story_is_neither_an_id_nor_a_column_of_labels(load):
     }
     with pytest.raises(Refused, match="The text is empty"):
         load("kim.csv", [{"id": "1", "text": "", "label": WORK}], "--released")
+
+
+def test_declaring_queues_no_old_emergency_and_closes_no_waiting_request(load):
+    waiting = make_request(TEXT, source=Request.Source.FILE)
+    old = {"text": "He said he will kill me.", "label": ["Family law"]}
+    load("kim.jsonl", [old, {"text": TEXT, "label": [WORK]}], "--released")
+    assert Annotation.objects.count() == 2
+    assert list(Request.objects.filter(case__open=True)) == [waiting]
