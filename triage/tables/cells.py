@@ -60,7 +60,7 @@ def split_sentences(cell: str) -> list[str]:
 
 def split_names(cell: str) -> list[str]:
     """People and organisations. A comma parts only full names, so "Lee, Kim" stays whole."""
-    names = []
+    names: list[str] = []
     for part in map(_tidy, _STRONG.split(cell)):
         pieces = re.split(r", (?:and |& )?", part)
         if len(pieces) > 1:

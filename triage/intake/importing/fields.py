@@ -39,41 +39,46 @@ NAMED = [field for field in FIELDS if field not in _GUESSED_ONLY]
 
 _CASE = "(?:request|enquiry|inquiry|intake|case|matter|file|ticket|application|submission|referral)"
 _NUMBER = "(?:id|no|nr|num|number)"
-_SIDE = "(?:other|opposing|adverse) ?(?:party|side)"
+_WHEN = "date(?: ?(?:and )?time)?"
+_WHO = "(?:client|applicant|caller|customer|enquirer|person)"
+_SIDE = "(?:other|opposing|adverse|counter) ?(?:party|side)"
 # Each field's headers, the surest first. A header must match whole, so that the other party's
 # phone is not taken for the client's.
 _HEADERS = {
     "id": [
         f"(?:our |{_CASE} )?ref(?:erence)?(?: {_NUMBER}| code)?|{_CASE} ?{_NUMBER}",
-        f"(?:record|response|unique|entry) {_NUMBER}|id {_NUMBER}|{_CASE}",
+        f"(?:record|response|unique|entry|job) {_NUMBER}|id {_NUMBER}|uu?id|{_CASE}",
     ],
     "received": [
-        f"(?:date (?:and )?(?:time )?)?(?:{_CASE} )?(?:received|rec ?v?d)(?: date| on| at)?",
+        f"(?:{_WHEN} |when )?(?:{_CASE} )?(?:received|rec ?v?d)(?: {_WHEN}| on| at)?",
         f"(?:date (?:of )?)(?:first |initial )?(?:{_CASE}|contact|call)"
         f"|(?:first )?(?:{_CASE}|contact|call) date",
-        "(?:date )?(?:submitted|lodged|opened|created|logged)(?: date| on| at)?|open date"
-        "|date in|date ?(?:and )?(?:time)?|time ?stamp",
+        "(?:date )?(?:submitted|lodged|opened|created|logged|contacted)(?: date| on| at)?"
+        f"|(?:open|entry|lodgement) date|date in|{_WHEN}|time ?stamp|start time",
     ],
-    "client_name": ["(?:full )?name(?: of (?:the )?client)?|client|applicant|caller|customer"],
+    "client_name": [f"(?:full )?name(?: of (?:the )?{_WHO})?|{_WHO}(?: name)?"],
     "first_name": ["(?:first|given|fore|christian|middle) ?names?(?: s)?|first|fname"],
     "surname": ["(?:sur|last|family) ?name|last|lname"],
     "former_names": [
         "(?:former|previous|other|maiden) names?(?: s)?|alias(?:es)?|aka|also known as"
     ],
-    "other_party": [f"(?:name of (?:the )?)?{_SIDE}(?: s)?(?: name)?|opponent|respondent|against"],
+    "other_party": [
+        f"(?:name of (?:the )?)?{_SIDE}(?: s| ies)?(?: name)?|opponent|respondent|against"
+    ],
     "other_parties": ["(?:other|further|opposing|related|adverse) parties(?: names)?"],
     "phone": [
-        "(?:(?:best|home|work|main|mobile|cell|daytime) )?(?:contact )?"
-        f"(?:phone|telephone|tel|ph|mobile|mob|cell)(?: {_NUMBER}| \\d)?"
+        "(?:(?:best|safe|home|work|main|phone|mobile|cell|daytime) )?(?:contact )?"
+        f"(?:phone|telephone|tel|ph|mobile|mob|cell|landline)(?: {_NUMBER}| \\d)?"
         "|(?:best )?contact (?:no|number)"
     ],
     "email": ["e ?mail(?: address)?"],
     "language": [
         "(?:(?:preferred|main|first|primary|home|spoken|interpreter) )?lang(?:uage)?"
-        "(?: spoken| preferred| preference| required)?(?: at home)?"
+        "(?: spoken| preferred| preference| required| needed)?(?: at home)?"
     ],
     "outcome": [
         f"(?:(?:{_CASE}|final|current) )?(?:status|outcome|result|disposition|resolution)"
+        f"|outcome of (?:the )?{_CASE}|stage"
         "|clos(?:ed?|ure|ing) (?:reason|code)|reason (?:for )?clos(?:ed|ure|ing)"
         "|open (?:or )?closed"
     ],

@@ -13,13 +13,19 @@ PLAIN_STATUS = re.compile(r"open|closed\b.{0,40}", re.IGNORECASE)
 _CLOSED = (
     r"closed?|closure|completed?|finished|finali[sz]ed|done|resolved|archived|inactive|ended"
     r"|concluded|settled|declined|rejected|cancell?ed|nfa|no further action|turned away"
+    r"|unable to (?:assist|help)"
 )
-_SAYS_CLOSED = re.compile(rf"\b(?:{_CLOSED})\b")
+# "Intake complete" closes nothing, so the word must be said of the request itself.
+_SAYS_CLOSED = re.compile(
+    rf"(?:^(?:\d+ )?|\b(?:file|case|matter|request|enquiry|and|now) )(?:{_CLOSED})\b|\bclosed$"
+)
 _STARTS_CLOSED = re.compile(r"(?:\d+ )?(?:file |case |matter )?(?:closed|archived)\b")
 _SAYS_OPEN = re.compile(
-    r"\b(?:(?:re ?)?open(?:ed)?|active|new|pending|in progress|ongoing|current|live|on hold|urgent"
+    r"\b(?:(?:re ?)?open(?:ed)?|active|^new|pending|in progress|ongoing|current|live|on hold|urgent"
     r"|a?wait(?:ing|list(?:ed)?)?|to (?:do|be|call|review|refer|close)|follow up|call back|booked"
-    r"|under review|in review|unresolved|incomplete|(?:un)?(?:assigned|allocated)|needs?|required"
+    r"|under review|in review|unresolved|incomplete|(?:un)?(?:assigned|allocated)|needs?"
+    r"|(?<!action )required|with (?:a )?(?:lawyer|solicitor)|^accepted"
+    r"|left (?:a )?(?:message|voicemail)"
     rf"|not (?:yet )?(?:{_CLOSED}|started|referred|advised))\b"
 )
 # The keys are the desk's outcomes. The first that matches is the one.
@@ -46,7 +52,7 @@ _PATTERNS = {code: re.compile(rf"\b(?:{pattern})\b") for code, pattern in _ENDIN
 _NO_PROOF = re.compile(
     r"no (?:answer|response|reply|show|contact)(?: yet)?|did not \w+|referral|advice|info\w*"
     r"|(?:legal )?represent\w+|pro bono.*"
-    r"|.*\b(?:possible|potential|yet|check|seek\w*|want\w* advice|requested)\b.*"
+    r"|.*\b(?:possible|potential|yet|check|seek\w*|want\w*|requested)\b.*"
 )
 
 
