@@ -7,7 +7,7 @@ from django.db import models
 from triage.intake.models import Request
 
 
-class TokensField(models.TextField):  # type: ignore[type-arg]
+class TokensField(models.TextField):
     """Tokens with spaces between them, which PostgreSQL takes as a `tsvector` just as they are."""
 
     def db_type(self, connection: Any) -> str:
