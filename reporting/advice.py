@@ -6,21 +6,22 @@ from typing import Any, NamedTuple
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
+from reporting import sample_sizes
 from reporting.tables import NOT_STATED_ID, Row
 from triage.areas.models import Area
 from triage.learning.data import usable_labels
 from triage.learning.evaluation import untested
 from triage.learning.models import ModelVersion
+from triage.learning.summaries import Performance
 from triage.learning.tasks import new_labels
 from triage.nlp.evaluation.tiers import TRUSTED_TIERS, WEAK_TIERS
 from triage.nlp.fairness.significance import BETTER, NO_GAP, TOO_FEW, WORSE
 
-# The share of true cases that must fall in Tier I or II areas for each answer.
-ANSWERS = ((0.8, "Yes, for most requests"), (0.5, "In part"), (0, "Not yet"))
+# What each of the four `shares` must reach for each answer.
+YES, IN_PART = 0.8, 0.5
+ANSWERS = ((YES, "Yes, for most requests"), (IN_PART, "In part"), (0, "Not yet"))
 WORTH_RETRAINING = 20
 ENOUGH_AT_RANDOM = 100
-# A group in which a gap of this size could go unseen has had little of a test.
-WIDE_GAP = 0.15
 EACH_KIND = 3
 
 
@@ -31,25 +32,74 @@ class Step(NamedTuple):
     post: bool = False
 
 
-def summary(report: dict[str, Any]) -> dict[str, Any]:
-    """The short answers, from a report's document."""
+def summary(version: ModelVersion, report: dict[str, Any]) -> dict[str, Any]:
+    """The short answers, from a report's document. It has tested at least one request."""
+    return _good_enough(Performance.of(version), report) | _for_whom(report)
+
+
+def _good_enough(performance: Performance, report: dict[str, Any]) -> dict[str, Any]:
+    overall = report["overall"]
     trusted = [row for row in report["tiers"] if row["tier"] in TRUSTED_TIERS]
-    covered = sum(row["share"] or 0 for row in trusted)
-    groups = report["groups"]
-    verdicts = {"worse": WORSE, "better": BETTER, "no_gap": NO_GAP, "too_few": TOO_FEW}
+    cases = [area["cases"] for area in report["areas"]]
+    covered = sum(row["cases"] for row in trusted) / sum(cases) if any(cases) else None
+    shares = {
+        "Areas found": overall["recall"],
+        "Suggestions right": overall["precision"],
+        "Requests with a suggestion": 1 - overall["nothing"],
+        "Labels in a Tier I or II area": covered,
+    }
+    lowest = min(round(share or 0, 9) for share in shares.values())
+    lacking = performance.labels_needed
+    if any(cases):
+        minimum = report["tier_rules"]["minimum"]
+        lacking = max(lacking, sample_sizes.for_tiers(cases, overall["requests"], minimum))
+    # No number of labels would rescue a model that already falls so clearly short.
+    best = (overall[f"{name}_high"] for name in ("recall", "precision"))
+    hopeless = not performance.labels_needed and any(it is None or it < IN_PART for it in best)
     return {
-        "answer": next(answer for needed, answer in ANSWERS if covered >= needed),
+        "answer": next(answer for needed, answer in ANSWERS if lowest >= needed),
+        "too_thin": bool(lacking) and not hopeless,
+        "labels_needed": lacking,
+        "shares": shares,
+        "unsuggested": round(overall["nothing"] * overall["requests"]),
         "trusted_areas": sum(row["areas"] for row in trusted),
         "covered": covered,
-        **{key: [g for g in groups if g["verdict"] == value] for key, value in verdicts.items()},
-        "tested": sum(group["verdict"] != TOO_FEW for group in groups),
-        "worse_pairs": [pair for pair in report["pairs"] if pair["verdict"] == WORSE],
-        "unsure": [
-            group
-            for group in groups
-            if group["verdict"] == NO_GAP and (group["detectable_f1_gap"] or 0) > WIDE_GAP
-        ],
     }
+
+
+def _for_whom(report: dict[str, Any]) -> dict[str, Any]:
+    """Each group is under one key. "Not stated" is no group of people, unless it fares worse."""
+    requests = report["overall"]["requests"]
+    found: dict[str, Any] = {key: [] for key in ("worse", "sound", "unsure", "hidden", "too_few")}
+    for row in report["groups"]:
+        group = with_sample_size(row, requests)
+        if group["verdict"] == WORSE:
+            found["worse"].append(group)
+        elif group["id"] != NOT_STATED_ID:
+            found[_standing(group)].append(group)
+    cases = sum(area["cases"] for area in report["areas"])
+    sides = sample_sizes.for_any_group(requests, cases, len(report["groups"]))
+    nearest = [group["labels_needed"] for group in found["unsure"] if group["labels_needed"]]
+    return found | {
+        "worse_pairs": [pair for pair in report["pairs"] if pair["verdict"] == WORSE],
+        "untold": len(found["unsure"]) + len(found["too_few"]),
+        "sides": sides,
+        "labels_for_a_group": min(nearest, default=sides.more),
+    }
+
+
+def with_sample_size(group: Row, requests: int) -> Row:
+    """A group's row, with the gap that could go unseen and the labels that would mend that."""
+    needed = sample_sizes.for_group(group, requests) if group["verdict"] == NO_GAP else None
+    return group | {"unseen_gap": sample_sizes.unseen_gap(group), "labels_needed": needed}
+
+
+def _standing(group: Row) -> str:
+    if group["verdict"] == TOO_FEW:
+        return "too_few"
+    if group["verdict"] == BETTER or group["labels_needed"] == 0:
+        return "sound"
+    return "hidden" if group["n"] is None else "unsure"
 
 
 class Coverage(NamedTuple):
@@ -120,14 +170,14 @@ def _for_areas(version: ModelVersion, report: dict[str, Any]) -> Iterator[Step]:
         needed, cases = area["labels_needed"], area["cases"]
         yield Step(
             f"Collect {needed:,} more {area['name']} label{pluralize(needed)}",
-            f"It has {cases:,} true case{pluralize(cases)}, and needs {cases + needed:,} to reach "
-            "Tier I or II.",
+            f"It applies to {cases:,} labelled request{pluralize(cases)}, and needs "
+            f"{cases + needed:,} to reach Tier I or II.",
             reverse("annotation:progress"),
         )
 
 
 def _why_weak(area: Row, confusions: list[Row]) -> str:
-    reason = f"It is in Tier {area['tier']} despite {area['cases']:,} true cases"
+    reason = f"It is in Tier {area['tier']} despite {area['cases']:,} labelled requests"
     for pair in confusions:
         if pair["missed_id"] == area["id"] and pair["share"] >= 0.1:
             reason += f", and is often taken for {pair['instead']}"
@@ -136,11 +186,9 @@ def _why_weak(area: Row, confusions: list[Row]) -> str:
 
 
 def _for_blind_spots(found: dict[str, Any]) -> Iterator[Step]:
-    unknown = [g["name"] for g in found["too_few"] + found["unsure"] if g["id"] != NOT_STATED_ID]
-    if not found["tested"]:
+    if not any(found[key] for key in ("worse", "sound", "unsure", "hidden")):
         reason = "No group has enough labelled requests, so a gap would go unseen."
         yield Step("Ask people which groups they belong to", reason, reverse("intake:groups"))
-    elif unknown:
-        action = f"Label more requests from {len(unknown)} small group{pluralize(len(unknown))}"
-        reason = f"A wide gap could go unseen for: {'; '.join(unknown)}."
-        yield Step(action, reason, reverse("annotation:progress"))
+    elif untold := found["untold"]:
+        reason = f"A wide gap could go unseen for {untold} group{pluralize(untold)}."
+        yield Step("Get more requests labelled", reason, reverse("annotation:progress"))

@@ -38,15 +38,17 @@ def calibration(rows: Sequence[Row]) -> str:
     return json.dumps({"kind": "lines", "labels": said, "numeric": True, "series": series, **axes})
 
 
-def over_time(rows: Sequence[Row], label: str) -> str | None:
-    """F1 with its interval, and precision and recall. One point makes no trend."""
-    if sum(row["f1"] is not None for row in rows) < 2:
+def by_month(rows: Sequence[Row]) -> str | None:
+    """Recall with its interval, and precision. One point makes no trend."""
+    if sum(row["recall"] is not None for row in rows) < 2:
         return None
-    series = [{"name": "F1", "points": [_span(row, "f1") for row in rows]}]
-    for name in ("precision", "recall"):
-        series.append({"name": name.title(), "points": [(row[name], None, None) for row in rows]})
-    labels = [str(row[label]) for row in rows]
-    axes = {"across": label.title(), "axis": "Score", "range": [0, 1]}
+    right = [(_span(row, "precision", 100)[0], None, None) for row in rows]
+    series = [
+        {"name": "Areas found", "points": [_span(row, "recall", 100) for row in rows]},
+        {"name": "Suggestions right", "points": right},
+    ]
+    axes = {"across": "Month", "axis": "Per cent", "range": [0, 100]}
+    labels = [row["month"] for row in rows]
     return json.dumps({"kind": "lines", "labels": labels, "series": series, **axes})
 
 

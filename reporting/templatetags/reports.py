@@ -8,6 +8,13 @@ from triage.web.filters import percent, score
 
 register = Library()
 
+# Admins can move the cut-offs, so these rank the tiers and promise no figure.
+_MEANINGS = {
+    "I": "strongest record",
+    "II": "fair record",
+    "III": "mixed record, or few labels",
+    "IV": "poorest record",
+}
 _COLOURS = {
     **{"I": "green", "II": "teal", "III": "yellow", "IV": "red"},
     **{"worse": "red", "better": "green", "no gap shown": "teal"},
@@ -44,13 +51,15 @@ def share_of(part: int, whole: int) -> float | None:
 
 
 @register.simple_tag
-def figure(row: Row, name: str, finer: bool = False) -> str:
+def figure(row: Row, name: str, finer: bool = False, in_percent: bool = False) -> str:
     """A row's figure above its interval. `finer` gives scores and gaps one more digit."""
 
     def write(value: float | None) -> str:
         if name.endswith(("_gap", "_change")):
             return points(value, int(finer))
-        return percent(value) if name in ("nothing", "applied") else score(value, 2 + finer)
+        if in_percent or name in ("nothing", "applied"):
+            return percent(value)
+        return score(value, 2 + finer)
 
     value, low, high = (write(row[name + end]) for end in ("", "_low", "_high"))
     if row[f"{name}_low"] is None:
@@ -60,7 +69,11 @@ def figure(row: Row, name: str, finer: bool = False) -> str:
 
 @register.simple_tag
 def tier_tag(tier: str | None) -> str:
-    return _tag(f"Tier {tier}" if tier else "Not measured", tier)
+    """The tier's name, and beside it what that means."""
+    if not tier:
+        return _tag("Not measured", None)
+    meaning = _MEANINGS[tier]
+    return format_html('{} <span class="quiet">{}</span>', _tag(f"Tier {tier}", tier), meaning)
 
 
 @register.simple_tag

@@ -19,12 +19,13 @@ from triage.accounts import audit
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
 from triage.jobs.models import Job
+from triage.learning.evaluation import track_records
 from triage.learning.forms import TierSettingsForm
 from triage.learning.models import ModelVersion, TierSettings
 from triage.nlp.evaluation.tiers import TIERS
 from triage.nlp.fairness.significance import BETTER, NO_GAP, TOO_FEW, WORSE
 from triage.tables import FORMATS
-from triage.web.forms import form_page, posted
+from triage.web.forms import posted
 from triage.web.responses import as_file, done, go_back
 from triage.web.staleness import guard, guarded
 
@@ -45,10 +46,15 @@ class Page:
     def document(self) -> dict[str, Any]:
         return tables.document(self.report)
 
+    @cached_property
+    def found(self) -> dict[str, Any]:
+        tested = self.document["overall"]["requests"]
+        return advice.summary(self.report.version, self.document) if tested else {}
+
     def render(self, template: str, **context: Any) -> HttpResponse:
         version = self.report.version
         shared = {"report": self.document, "computed_at": self.report.computed_at}
-        shared["job"] = tasks.updating(version)
+        shared |= {"found": self.found, "job": tasks.updating(version)}
         return _render(self.request, template, self.title, version, shared | context)
 
 
@@ -113,32 +119,32 @@ def _render(
     return render(request, f"reporting/{template}.html", shared | context)
 
 
-@report_page("How the model is doing")
+@report_page("Overview")
 def overview(page: Page) -> HttpResponse:
-    found = advice.summary(page.document)
-    steps = advice.next_steps(page.report.version, page.document, found)
-    return page.render("overview", found=found, steps=steps)
+    steps = advice.next_steps(page.report.version, page.document, page.found)
+    return page.render("overview", steps=steps)
 
 
 @report_page("Trust tiers")
 def tiers(page: Page) -> HttpResponse:
     calibration = charts.calibration(page.document["calibration"])
-    return page.render("tiers", calibration_chart=calibration, **_areas(page.document))
+    return page.render("tiers", calibration_chart=calibration, **_areas(page))
 
 
-@report_page("Fairness")
+@report_page("Fairness of area suggestions")
 def fairness(page: Page) -> HttpResponse:
     report = page.document
     pairs = _worst_first(report["pairs"])
-    return page.render("fairness", found=advice.summary(report), pairs=pairs, **_groups(report))
+    return page.render("fairness", pairs=pairs, **_groups(report))
 
 
-@report_page("Fairness")
+@report_page("Fairness of area suggestions")
 def group(page: Page, group_id: int) -> HttpResponse:
     report = page.document
     row = next((row for row in report["groups"] if row["id"] == group_id), None)
     if row is None:
         raise Http404
+    row = advice.with_sample_size(row, report["overall"]["requests"])
     tiers, areas = (
         [part for part in report[table] if part["group_id"] == group_id]
         for table in ("group_tiers", "group_areas")
@@ -157,15 +163,20 @@ def trends(page: Page) -> HttpResponse:
     cells = {(row["group_id"], row["version"]): row for row in history["version_groups"]}
     grid = [
         (row["name"], [cells.get((row["id"], version)) for version in compared])
-        for row in page.document["groups"]
+        for row in _groups(page.document)["groups"]
     ]
+    models = ModelVersion.objects.prefetch_related("activations").in_bulk(
+        [row["version"] for row in history["versions"]]
+    )
+    listed = [row | {"model": models[row["version"]]} for row in history["versions"]]
+    earlier = (row["model"] for row in listed[::-1] if row["version"] < page.report.version_id)
     return page.render(
         "trends",
-        history=history["versions"],
-        compared=compared,
+        history=listed,
+        earlier=next((model for model in earlier if model.activations.all()), None),
+        compared=[models[pk] for pk in compared],
         grid=grid,
-        version_chart=charts.over_time(history["versions"], "version"),
-        month_chart=charts.over_time(page.document["months"], "month"),
+        month_chart=charts.by_month(page.document["months"]),
     )
 
 
@@ -176,10 +187,9 @@ def card(page: Page) -> HttpResponse:
     return page.render(
         "card",
         title=f"Model card: version {version.pk}",
-        found=advice.summary(report),
         activation=activations[-1] if activations else None,
         activations=activations,
-        **_areas(report),
+        **_areas(page),
         **_groups(report),
     )
 
@@ -217,11 +227,10 @@ def tier_settings(request: SignedInRequest) -> HttpResponse:
         form.save()
         audit.record(request.user, audit.Action.CHANGED, "Tier settings")
         return done(request, "Saved. Staff see the new tiers from now on.", "reporting:tiers")
-    intro = (
-        "An area's tier depends on its F0.5, a score from 0 to 1 that counts a wrong suggestion "
-        "more heavily than a missed one. Staff see Tier III and IV suggestions marked as weak."
-    )
-    return form_page(request, form, "Tier settings", intro=intro)
+    active = ModelVersion.objects.active()
+    report = reports.stored(active) if active else None
+    context = {"form": form, "title": "Tier settings", "report": report and report.data}
+    return render(request, "reporting/tier_settings.html", context)
 
 
 @allow(Role.ADMIN)
@@ -234,19 +243,23 @@ def update(request: SignedInRequest, pk: int) -> HttpResponse:
     return go_back(request, reverse("reporting:overview"))
 
 
-def _areas(report: dict[str, Any]) -> dict[str, Any]:
+def _areas(page: Page) -> dict[str, Any]:
     """Best first, with those that nothing has measured set apart."""
+    report = page.document
     measured = [area for area in report["areas"] if area["tier"]]
     measured.sort(key=lambda area: (TIERS.index(area["tier"]), -area["f05"]))
+    records = track_records(page.report.version)
     return {
-        "areas": measured,
+        "areas": [area | {"record": records[area["id"]]} for area in measured],
         "unmeasured": [area["name"] for area in report["areas"] if not area["tier"]],
         "area_chart": charts.areas(measured, report["tier_rules"]["second"]),
     }
 
 
 def _groups(report: dict[str, Any]) -> dict[str, Any]:
-    groups = _worst_first(report["groups"])
+    """A group with no figures and no verdict gets no row."""
+    ordered = _worst_first(report["groups"])
+    groups = [group for group in ordered if group["n"] or group["verdict"] != TOO_FEW]
     return {"groups": groups, "gap_chart": charts.group_gaps(groups)}
 
 

@@ -24,10 +24,11 @@ def test_an_admin_trains_compares_and_rolls_back(
         box.check()
     check_accessible(page)
     page.get_by_role("button", name="Compare the ticked versions").click()
+    page.get_by_text("Technical figures").click()
     expect(page.get_by_role("row", name="Texts tested on").get_by_text("40")).to_have_count(2)
     check_accessible(page)
 
-    page.get_by_role("link", name=str(first), exact=True).click()
+    page.get_by_role("link", name=str(first), exact=True).first.click()
     page.get_by_text("Roll back to it now").click()
     page.get_by_label("Reason").fill("Staff prefer it.")
     page.get_by_role("button", name="Use it whatever the gate says").click()

@@ -1,5 +1,7 @@
 """A model version with made-up held-out predictions."""
 
+import re
+
 import numpy as np
 from django.utils import timezone
 
@@ -8,6 +10,7 @@ from triage.intake.models import Group, Labels, Release, Request, Scheme
 from triage.learning.evaluation import store_predictions
 from triage.learning.models import ModelVersion
 
+JARGON = re.compile(r"\b(F1|F0\.5|micro|macro|held.out)\b", re.IGNORECASE)
 SENIORS, FIRST_NATIONS, TENANTS = (
     "Seniors",
     "Aboriginal and Torres Strait Islander people",

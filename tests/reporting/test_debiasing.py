@@ -162,6 +162,7 @@ def test_an_admin_compares_the_methods_and_trains_with_one(
     assert tasks.start_comparison() is None
     run_jobs(tasks.compare_debiasing)
     expect(page.get_by_text("No method is shown to help")).to_be_visible(timeout=15_000)
+    page.get_by_text("Technical figures").click()
     expect(page.locator("canvas:visible")).to_have_count(2)
     check_accessible(page)
 

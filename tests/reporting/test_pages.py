@@ -40,7 +40,7 @@ def get(admin, client_for):
 def test_the_overview_answers_the_three_questions(version, get):
     page = get("overview").text
     names = [Area.objects.get(pk=pk).name for pk in version.area_ids]
-    assert "Yes, for most requests" in page
+    assert ">In part<" in page
     assert "Worse for 1 group" in page
     assert f"Find out where it falls short for {SENIORS}" in page
     assert f"Read the errors in {names[2]}" in page
@@ -62,7 +62,7 @@ def test_without_labels_each_page_says_what_to_do(get, run_jobs):
 def test_a_service_that_records_no_groups_is_told_so(get):
     compute(make_measured(TRUTH[:30], PROBABILITIES[:30]))
     assert "Ask people which groups they belong to" in get("overview").text
-    assert "Too few requests to tell" in get("fairness").text
+    assert "Too few labels to tell" in get("fairness").text
     assert "nothing can be compared" in get("group", 0).text
 
 

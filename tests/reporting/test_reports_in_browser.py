@@ -4,8 +4,8 @@ from reporting import tasks
 from tests.reporting.steps import SENIORS, biased_service, make_measured
 from triage.intake.models import Request
 
-INKED = """canvas => canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height)
-    .data.some(Boolean)"""
+INKED = """canvas => canvas.width > 300 && canvas.getContext("2d")
+    .getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean)"""
 
 
 def test_an_admin_follows_a_gap_from_the_overview_to_the_model_card(
@@ -18,8 +18,12 @@ def test_an_admin_follows_a_gap_from_the_overview_to_the_model_card(
     def follow(name, charts=0):
         page.get_by_role("link", name=name).first.click()
         page.wait_for_load_state()
+        expect(page.locator(".bars").first).to_be_visible()
+        for summary in page.locator(".fold > summary").all():
+            summary.click()
         expect(page.locator("canvas:visible")).to_have_count(charts)
-        assert all(canvas.evaluate(INKED) for canvas in page.locator("canvas").all())
+        for canvas in page.locator("canvas").element_handles():
+            page.wait_for_function(INKED, arg=canvas)
         check_accessible(page)
 
     page.goto("/reports/")
@@ -38,5 +42,5 @@ def test_an_admin_follows_a_gap_from_the_overview_to_the_model_card(
     page.get_by_role("button", name="Update now").click()
     expect(page.get_by_role("progressbar")).to_be_visible()
     run_jobs(tasks.refresh)
-    follow("Model card", charts=1)
+    follow("Model card")
     assert 2 <= page.pdf(prefer_css_page_size=True).count(b"/Type /Page\n") <= 4

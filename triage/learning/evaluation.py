@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
+from enum import StrEnum
 from functools import cached_property, lru_cache
 from math import inf
 from typing import Any
@@ -174,6 +175,16 @@ def _pack(probabilities: Matrix) -> bytes | None:
     return None if np.isnan(probabilities).any() else probabilities.astype("<f4").tobytes()
 
 
+class Standing(StrEnum):
+    """A track record in a few words. They follow its counts, wherever the tiers' cut-offs lie."""
+
+    UNTESTED = "not tested yet"
+    TOO_FEW = "too few tests"
+    OFTEN_WRONG = "often wrong"
+    OFTEN_MISSED = "often missed"
+    USUALLY_RIGHT = "usually right"
+
+
 @dataclass(frozen=True)
 class TrackRecord:
     """On held-out requests the area was `suggested` so many times, and `right` in so many.
@@ -184,6 +195,26 @@ class TrackRecord:
     tier: str | None = None
     right: int = 0
     suggested: int = 0
+    missed: int = 0
+    standing: Standing = Standing.UNTESTED
+
+    @classmethod
+    def of(cls, counts: Counts, rules: TierRules) -> "TrackRecord":
+        """Often means more than one time in three. Misses are named only in a weak tier."""
+        tier = rules.tier(counts)
+        if tier is None:
+            standing = Standing.UNTESTED
+        elif max(counts.cases, counts.suggested) < rules.minimum:
+            standing = Standing.TOO_FEW
+        elif 3 * counts.fp > counts.suggested:
+            standing = Standing.OFTEN_WRONG
+        elif counts.cases < rules.minimum:
+            standing = Standing.TOO_FEW
+        elif 3 * counts.fn > counts.cases and (tier in WEAK_TIERS or not counts.tp):
+            standing = Standing.OFTEN_MISSED
+        else:
+            standing = Standing.USUALLY_RIGHT
+        return cls(tier, counts.tp, counts.suggested, counts.fn, standing)
 
     @property
     def weak(self) -> bool:
@@ -202,6 +233,5 @@ def track_records(version: ModelVersion) -> dict[int, TrackRecord]:
     if measured := version.evaluation.get("areas"):
         rules = tier_rules()
         for area_id, outcomes in measured.items():
-            counts = Counts(**outcomes)
-            records[int(area_id)] = TrackRecord(rules.tier(counts), counts.tp, counts.suggested)
+            records[int(area_id)] = TrackRecord.of(Counts(**outcomes), rules)
     return records

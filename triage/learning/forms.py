@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 
 from triage.intake.models import Scheme
-from triage.learning.data import has_group_to_debias
+from triage.learning.data import has_group_to_debias, usable_labels
 from triage.learning.models import ModelVersion, Retraining, TierSettings
 from triage.nlp import debiasing
 from triage.nlp.bert.settings import Settings
@@ -39,11 +39,16 @@ def setting_field(setting: Field[Any]) -> forms.Field:
     return kind(min_value=about["min"], max_value=about["max"], required=False, **common)
 
 
+def usual_scheme() -> Scheme:
+    """Annotator-weighted, unless that would leave out most of the labelled texts."""
+    labels = usable_labels()
+    left_out = labels.filter(annotator={}).exclude(majority={}).count()
+    return Scheme.MAJORITY if 2 * left_out > labels.count() else Scheme.ANNOTATOR
+
+
 class TrainForm(forms.Form):
     recipe = forms.ChoiceField(choices=RECIPES, initial="fast", widget=forms.RadioSelect)
-    scheme = forms.ChoiceField(
-        label="Label set", choices=SCHEMES, initial=Scheme.ANNOTATOR, widget=forms.RadioSelect
-    )
+    scheme = forms.ChoiceField(label="Label set", choices=SCHEMES, widget=forms.RadioSelect)
     debias = forms.ChoiceField(
         label="Debiasing",
         help_text="For the fast recipe. Groups are read while training, and never afterwards.",

@@ -1,11 +1,57 @@
 """A model version in plain sentences, for commands and pages alike."""
 
+import re
+from dataclasses import dataclass
+from math import ceil
+
 from django.template.defaultfilters import pluralize
 from django.utils.text import get_text_list
 
 from triage.learning.comparison import Outcome
 from triage.learning.models import ModelVersion
 from triage.nlp.debiasing import METHODS
+from triage.nlp.evaluation.metrics import Counts
+
+# With this many requests that have an area, the share found is known to within 10 points.
+FIRM = 100
+# Pages keep these words inside closed folds.
+TECHNICAL = re.compile(r"\b(F1|F0\.5|micro|macro|held.out)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Performance:
+    """A version's outcomes over all of its areas, on the labelled requests that tested it."""
+
+    requests: int
+    counts: Counts
+
+    @classmethod
+    def of(cls, version: ModelVersion) -> "Performance":
+        areas = version.evaluation.get("areas", {}).values()
+        total = sum((Counts(**outcomes) for outcomes in areas), Counts())
+        return cls(version.evaluation.get("requests", 0), total)
+
+    @property
+    def found(self) -> float | None:
+        return self.counts.tp / self.counts.cases if self.counts.cases else None
+
+    @property
+    def right(self) -> float | None:
+        return self.counts.tp / self.counts.suggested if self.counts.suggested else None
+
+    @property
+    def labels_needed(self) -> int:
+        """How many more labelled requests, like those so far, would make the figures firm."""
+        with_area = min(self.counts.cases, self.requests)
+        return max(ceil(FIRM * self.requests / with_area) - self.requests, 0) if with_area else FIRM
+
+
+def in_100(share: float) -> str:
+    """A share as so many of 100. Rounding never makes it all, or none."""
+    whole = round(share * 100)
+    if whole == 0 and share > 0:
+        return "under 1"
+    return "over 99" if whole == 100 and share < 1 else str(whole)
 
 
 def of_data(version: ModelVersion) -> str:

@@ -15,11 +15,12 @@ from triage.areas.models import Area
 from triage.intake.backlog import Lane
 from triage.jobs.models import Job
 from triage.learning import gate, serving, succession, summaries, tasks
+from triage.learning.comparison import FEWEST_REQUESTS
 from triage.learning.data import usable_labels
 from triage.learning.evaluation import track_records
-from triage.learning.forms import OverrideForm, RetrainingForm, TrainForm
+from triage.learning.forms import OverrideForm, RetrainingForm, TrainForm, usual_scheme
 from triage.learning.models import ModelVersion, Retraining
-from triage.web.forms import form_page, posted, refusals
+from triage.web.forms import posted, refusals
 from triage.web.responses import done
 from triage.web.staleness import Facts, acts_on, guard, guarded
 
@@ -42,7 +43,6 @@ def versions(request: SignedInRequest) -> HttpResponse:
     context = {
         "page": Paginator(listed.order_by("-pk"), 25).get_page(request.GET.get("page")),
         "active": active,
-        "summary": active and summaries.of_evaluation(active),
         "held_back": succession.held_back(now),
         "uncovered": active and sum(area.pk not in active.area_ids for area in now.areas),
         "outdated": serving.outdated().count(),
@@ -112,16 +112,19 @@ def compare(request: SignedInRequest) -> HttpResponse:
 
 @allow(Role.ADMIN)
 def train(request: SignedInRequest) -> HttpResponse:
-    form = TrainForm(posted(request))
+    form = TrainForm(posted(request), initial={"scheme": usual_scheme()})
     if form.is_valid():
         asked = form.version()
         asked.created_by = request.user
         return redirect(tasks.start_training(asked))
+    labelled = usable_labels().count()
     context = {
         "form": form,
         "title": "Train a model",
         "submit": "Start training",
-        "labelled": usable_labels().count(),
+        "labelled": labelled,
+        "lacking": max(FEWEST_REQUESTS - labelled, 0),
+        "version": ModelVersion.objects.active(),
     }
     return render(request, "learning/train.html", context)
 
@@ -141,12 +144,13 @@ def retraining(request: SignedInRequest) -> HttpResponse:
         form.save()
         audit.record(request.user, audit.Action.CHANGED, "Changed when to retrain")
         return done(request, "Saved.", "learning:retraining")
-    intro = (
-        "Retraining uses the active version's recipe, label set and settings. If a run is "
-        "cancelled or fails, the next starts an hour later. "
-        f"New labels since the last finished run: {tasks.new_labels():,}."
-    )
-    return form_page(request, form, "Retraining", intro=intro)
+    context = {
+        "form": form,
+        "title": "Retraining",
+        "new": tasks.new_labels(),
+        "after": Retraining.load().after_labels,
+    }
+    return render(request, "learning/retraining.html", context)
 
 
 def _in_use() -> Facts:

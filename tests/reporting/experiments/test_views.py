@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from reporting.experiments import tasks
 from reporting.experiments.models import Experiment
+from tests.reporting.steps import JARGON
 from triage.intake.models import Labels
 from triage.jobs.models import Job
 from triage.jobs.runs import run
@@ -40,6 +41,7 @@ def test_an_admin_starts_stops_and_finishes_an_experiment(
     expect(page.get_by_text("It clearly beat every baseline.")).to_be_visible()
     expect(page.get_by_text("labels are identical")).to_be_visible()
     check_accessible(page)
+    assert not JARGON.search(page.locator("main").inner_text())
     with page.expect_download() as download:
         page.get_by_role("link", name="Download CSV").click()
     assert len(download.value.path().read_text().splitlines()) == 1 + 3 + 4 + 3

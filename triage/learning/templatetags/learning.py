@@ -1,4 +1,4 @@
-"""What the pages about areas, which know nothing of models, say of the active one."""
+"""How pages speak of model versions."""
 
 from collections.abc import Collection
 from typing import Any
@@ -6,9 +6,26 @@ from typing import Any
 from django.template import Library
 
 from triage.areas.models import Area
+from triage.learning import summaries
 from triage.learning.models import ModelVersion
 
 register = Library()
+register.filter("in_100", summaries.in_100)
+
+
+@register.filter
+def performance(version: ModelVersion) -> summaries.Performance:
+    return summaries.Performance.of(version)
+
+
+@register.filter
+def in_percent(share: float | None) -> str:
+    return "–" if share is None else f"{summaries.in_100(share)}%"
+
+
+@register.filter
+def is_technical(text: str) -> bool:
+    return bool(summaries.TECHNICAL.search(text))
 
 
 @register.inclusion_tag("learning/after_retiring.html")

@@ -52,18 +52,19 @@ def find_gaps(results: Numbers, members: Numbers, alpha: float) -> list[Finding]
     """Test each group's `outcomes` against everyone else's.
 
     If membership has nothing to do with outcomes, the chance that any group at all is called worse
-    or better is at most `alpha`. Both sides need `MIN_GROUP` requests.
+    or better is at most `alpha`. Both sides need `MIN_GROUP` requests, and something to measure:
+    a true area or a suggestion.
     """
     sizes = members.sum(axis=0)
-    tested = np.flatnonzero(np.minimum(sizes, len(results) - sizes) >= MIN_GROUP)
+    measurable = members[results.any(axis=1)]
+    both_sides = measurable.any(axis=0) & ~measurable.all(axis=0)
+    tested = np.flatnonzero((np.minimum(sizes, len(results) - sizes) >= MIN_GROUP) & both_sides)
     findings = [Finding()] * len(sizes)
     if not len(tested):
         return findings
     kinds = np.unique(results, axis=0, return_counts=True)
     tests = [_permutation_test(results[members[:, group]], *kinds) for group in tested]
-    normal = NormalDist()
-    reach = normal.inv_cdf(1 - alpha * FOR_WORSE / (len(TESTED) * len(tests)))
-    reach += normal.inv_cdf(POWER)
+    reach = detectable_errors(alpha, len(tests))
     p_values = holm([test.p_value for test in tests])
     for group, adjusted, test in zip(tested, p_values, tests, strict=True):
         detectable = tuple(min(float(reach * e), 1.0) if e > _TIE else None for e in test.errors)
@@ -72,6 +73,12 @@ def find_gaps(results: Numbers, members: Numbers, alpha: float) -> list[Finding]
         else:
             findings[group] = Finding(NO_GAP, None, detectable)
     return findings
+
+
+def detectable_errors(alpha: float, groups: int) -> float:
+    """The gap, in standard errors, that shows 4 times in 5 when so many groups are tested."""
+    normal = NormalDist()
+    return normal.inv_cdf(1 - alpha * FOR_WORSE / (len(TESTED) * groups)) + normal.inv_cdf(POWER)
 
 
 def worse_groups(
