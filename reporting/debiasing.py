@@ -169,8 +169,8 @@ def conclusion(comparison: Comparison) -> Conclusion:
         return Conclusion(f"{best['name']} helps, at a cost", f"{_effect(best)} {cost}")
     return Conclusion(
         "No method is shown to help",
-        "None raises the lowest group's F1 by more than chance, so keep the plain model. If a "
-        "group fares worse, label more of its requests, and compare again.",
+        "None raises the worst-served group's score by more than chance, so keep the plain model. "
+        "If a group fares worse, label more of its requests, and compare again.",
     )
 
 
@@ -181,8 +181,8 @@ def _best(methods: list[Row], verdict: str) -> Row | None:
 
 def _effect(row: Row) -> str:
     return (
-        f"It changes the lowest group's F1 by {points(row['worst_f1_change'], 1)} points, which is "
-        f"more than chance, and overall F1 by {points(row['f1_change'], 1)}."
+        f"It changes the worst-served group's score by {points(row['worst_f1_change'], 1)} points, "
+        f"which is more than chance, and everyone's by {points(row['f1_change'], 1)}."
     )
 
 

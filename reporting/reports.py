@@ -59,7 +59,7 @@ def compute(version: ModelVersion, progress: Progress = silent) -> Report:
     from reporting import census, figures, mistakes
     from triage.nlp.fairness.assessment import assess
 
-    progress("Reading held-out predictions", 0, 0)
+    progress("Reading the test results", 0, 0)
     # Noted first, so that whatever changes during the work leaves the report out of date.
     stamp, rules_digest = _stamp(sources(), version.active), _rules_digest()
     rules = tier_rules()

@@ -167,5 +167,6 @@ def _finding(row: ArmResult) -> str:
         "the same": f"{row.name} gave the same result.",
         "no clear difference": f"{row.name} made no clear difference.",
     }.get(row.verdict) or (
-        f"{row.name} did {row.verdict}, by {abs(row.differences[-1].value or 0):.3f} of F1."
+        f"{row.name} did {row.verdict}, by {100 * abs(row.differences[-1].value or 0):.1f} points "
+        "out of 100, counting both missed areas and wrong suggestions."
     )

@@ -106,7 +106,7 @@ def test_the_page_says_how_far_each_suggestion_can_be_trusted(
     version.save()
     request = suggested({HOUSING: 0.9, WORK: 0.7, FAMILY: 0.6})
     page = client_for(intake).get(f"/requests/{request.pk}/").text
-    assert "right 41 of 47 times" in page and "Weak: Tier IV" in page and "Unmeasured" in page
+    assert "right 41 of 47 times" in page and "Weak: Tier IV" in page and "Not tested yet" in page
 
 
 def test_a_story_is_shown_as_text_and_can_be_reviewed_with_no_worker(client_for, intake):

@@ -55,19 +55,22 @@ def compare(new: HeldOut, old: HeldOut, name: str) -> Finding:
         return Finding(
             Outcome.UNDECIDED,
             f"A fair test against {name} needs {FEWEST_REQUESTS} labelled requests in which one of "
-            f"their areas {lacking}, held out from both. The service has {min(with_yes, with_no)}.",
+            f"their areas {lacking}, and whose answers neither had seen. "
+            f"The service has {min(with_yes, with_no)}.",
         )
     result = metrics.compare(truth, ours, theirs)
     scope = "" if len(shared) == len(new.areas) == len(old.areas) else ", in their shared areas"
+    now, before = (metrics.count(truth, side).sum() for side in (ours, theirs))
     figures = (
-        f"F1 is {result.candidate.value:.3f} against {result.baseline.value:.3f}, on "
-        f"{len(truth):,} requests held out from both{scope}."
+        f"on {len(truth):,} requests whose answers neither had seen{scope}, it found {now.tp:,} of "
+        f"{now.cases:,} areas against {before.tp:,}, and its wrong suggestions came to {now.fp:,} "
+        f"against {before.fp:,}."
     )
     if result.worse or (result.difference.value or 0) < -TOLERATED_LOSS:
         return Finding(Outcome.REFUSED, f"It is worse than {name}: {figures}", result)
     if not result.candidate.value:
         return Finding(Outcome.REFUSED, f"Like {name}, it finds nothing: {figures}", result)
-    groups = list(Group.objects.filter(retired=False))
+    groups = list(Group.objects.filter(retired=False, approved=True))
     if harmed := worse_groups(truth, ours, theirs, memberships(request_ids, groups)):
         who = "; ".join(groups[column].name for column in harmed)
         explanation = f"It is significantly worse than {name} for: {who}. Overall, {figures}"

@@ -40,7 +40,7 @@ def has_group_to_debias() -> bool:
     )
     sides = (
         (labelled.filter(request__groups=group), labelled.exclude(request__groups=group))
-        for group in Group.objects.filter(retired=False)
+        for group in Group.objects.filter(retired=False, approved=True)
     )
     return any(all(side[FEWEST_TEXTS - 1 :].exists() for side in pair) for pair in sides)
 

@@ -12,8 +12,7 @@ MENU = {
     "Reports": [
         ("Overview", "reporting:overview"),
         ("Tiers", "reporting:tiers"),
-        ("Fairness", "reporting:fairness"),
-        ("Debiasing", "reporting:debiasing"),
+        ("Fairness of suggestions", "reporting:fairness"),
         ("Trends", "reporting:trends"),
         ("Operations", "reporting:operations"),
     ],
@@ -36,7 +35,6 @@ MENU = {
     "Models": [
         ("Versions", "learning:versions"),
         ("Train", "learning:train"),
-        ("Experiments", "experiments:list"),
         ("Retraining", "learning:retraining"),
     ],
     "Service": [

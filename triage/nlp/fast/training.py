@@ -139,7 +139,7 @@ def fit(
 
     held_out = np.full(data.targets.shape, np.nan, np.float32)
     for fold in range(_FOLDS if evaluate else 0):
-        workspace.progress("Predicting held-out texts", fold, _FOLDS)
+        workspace.progress("Testing on texts set aside", fold, _FOLDS)
         calibration = _calibrate(validation[:fold] + validation[fold + 1 :])
         gains, rows = _fit_gains(evidence[:fold] + evidence[fold + 1 :]), folds == fold
         held_out[rows] = basis.probabilities(heads[fold], calibration, gains, features.select(rows))
