@@ -46,7 +46,7 @@ def mark(request, **kinds):
         for kind, marked in kinds.items()
         for words in marked
     ]
-    proposals._store(request, "Proposed.", sorted(spans))
+    proposals._store(request, request.recorded_names, "Proposed.", sorted(spans))
 
 
 def roles(request):

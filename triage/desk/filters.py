@@ -193,6 +193,5 @@ def _in_area(area: str, few: bool) -> Q:
     by_model = Q(blind=False, reviewed_at=None) & among(suggested.filter(area=area), "suggestion")
     if Area.objects.filter(pk=area, exclusive=True).exists():
         by_model &= Q(readable=True) & ~_unfinished_screening()
-    chose = Review.areas.through.objects.filter(review=OuterRef("pk"), area=area)
-    decided = Review.objects.filter(Exists(chose) if few else Q(areas=area), latest=True)
+    decided = Review.objects.filter(areas=area, latest=True)
     return (Q(reviewed_at__isnull=False) & among(decided, "request")) | by_model
