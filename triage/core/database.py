@@ -9,6 +9,8 @@ from zlib import crc32
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError, connection, models
+from django.db.backends.signals import connection_created
+from django.dispatch import receiver
 from filelock import FileLock
 
 from triage.core.batches import batched
@@ -20,6 +22,14 @@ T = TypeVar("T")
 # Errors that say nothing against the work itself. A deadlock is among them.
 OUTAGE = (OperationalError, InterfaceError)
 SECONDS_BETWEEN_TRIES = 1
+
+
+@receiver(connection_created)
+def _without_jit(connection: Any, **_: Any) -> None:
+    """PostgreSQL takes longer to compile a filter of a long queue than to run it."""
+    if connection.vendor == "postgresql":
+        with connection.connection.cursor() as cursor:
+            cursor.execute("SET jit = off")
 
 
 class Singleton(models.Model):
