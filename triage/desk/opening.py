@@ -86,13 +86,13 @@ def _log_endings(endings: Endings, by: User | None) -> None:
     insert_rows(Event, ["request", "kind", "what", "note"], rows, by=by and by.pk)
 
 
-def follow_endings(endings: Endings, by: User | None, **_: object) -> set[int]:
-    """Close or reopen these as a file now says. Returns those that staff must close themselves."""
+def follow_endings(endings: Endings, by: User | None, refused: set[int], **_: object) -> None:
+    """Close or reopen these as a file now says. `refused` gains those that staff must close."""
     warned = Exists(Flag.objects.live().filter(request=OuterRef("pk")))
     # Nobody in danger leaves the queue without a person's word on what was done for them.
     held = Q(warned, open=True) | Q(state__in=[Case.State.OFFERED, Case.State.ACCEPTED])
     closing = Case.objects.filter(pk__in=[pk for pk in endings if endings[pk][0] != OPEN])
-    refused = set(closing.filter(held).values_list("pk", flat=True))
+    refused.update(closing.filter(held).values_list("pk", flat=True))
     followed = {pk: ending for pk, ending in endings.items() if pk not in refused}
     for pk, (ending, _wording) in followed.items():
         with cases.changing(Request(pk=pk)) as case:
@@ -103,7 +103,6 @@ def follow_endings(endings: Endings, by: User | None, **_: object) -> set[int]:
                 # The day on which it ended is not known, so it is history like any other.
                 case.settled_at = None
     _log_endings(followed, by)
-    return refused
 
 
 def log_revisions(fields: Mapping[int, Sequence[str]], by: User | None, **_: object) -> None:

@@ -67,7 +67,8 @@ class Columns:
         return not self.table.essential
 
     def _checked(self, chosen: Mapping[str, str]) -> dict[str, str]:
-        name, decided = self.table.name, {}
+        name = self.table.name
+        decided: dict[str, str] = {}
         for written, field in chosen.items():
             if (header := self.table.header(written)) is None:
                 raise Refused(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from triage.intake.importing import outcomes
 from triage.intake.importing.rows import Record
 from triage.intake.importing.stored import Marks, Stored, letters, spaced
-from triage.intake.models import Request
+from triage.intake.models import Party, Request
 
 # What staff are told has changed. Each is a field of `Record`.
 LABELS = {
@@ -56,7 +56,8 @@ def compare(record: Record, marks: Marks, stored: Stored) -> Difference:
                 found.kept.append(field)
         else:
             (found.gained if field in _COMPLETING and not now else found.changed).append(field)
-    if marks.parties != stored.baseline.parties and new_parties(record, stored):
+    is_news = marks.parties != stored.baseline.parties or "other_party" in found.changed
+    if is_news and new_parties(record, stored):
         found.gained.append("parties")
     if record.consent and not stored.now.consent and not stored.extra["consent_changed_at"]:
         found.changed.append("consent")
@@ -100,4 +101,8 @@ def _staff_changed(field: str, now: str, base: str, stored: Stored) -> bool:
 
 def new_parties(record: Record, stored: Stored) -> list[tuple[str, str]]:
     known = {*map(spaced, [*stored.names, stored.now.client_name, stored.now.other_party])}
-    return [(name, role) for name, role in record.parties if spaced(name) not in known]
+    given = dict(record.parties)
+    # A past client is kept only for conflict checks, which must know each of their opponents.
+    if not record.text and record.other_party and stored.now.other_party:
+        given[record.other_party] = Party.Role.OTHER_PARTY.value
+    return [(name, role) for name, role in given.items() if spaced(name) not in known]

@@ -62,10 +62,11 @@ class Updater:
             if "outcome" in fields:
                 endings[it.pk] = record.outcome, record.wording
             baselines[it.pk] = _advanced(it, marks, [*fields, *found.agreed])
-        for _, refused in ended_in_file.send(Request, endings=endings, by=self._by):
-            self.not_closed += len(refused)
-            for it in (it for it in requests if it.pk in refused):
-                baselines[it.pk] = baselines[it.pk]._replace(outcome=it.baseline.outcome)
+        refused: set[int] = set()
+        ended_in_file.send(Request, endings=endings, by=self._by, refused=refused)
+        self.not_closed += len(refused)
+        for it in (it for it in requests if it.pk in refused):
+            baselines[it.pk] = baselines[it.pk]._replace(outcome=it.baseline.outcome)
         set_baselines(baselines)
         what = {it.pk: [LABELS[f] for f in wanted[it.pk] if f in _DETAILS] for it in requests}
         revised_by_file.send(Request, fields=what, by=self._by)
@@ -77,8 +78,10 @@ class Updater:
 
     def _store(self, record: Record, stored: Stored, fields: Sequence[str]) -> None:
         pk, new = stored.pk, {field: getattr(record, field) for field in fields}
-        own = {it: new[it] for it in ("client_name", "other_party", "received") if it in new}
-        if own := own | ({"reference": record.id, "fingerprint": None} if "id" in new else {}):
+        own = {it: new[it] for it in new.keys() & {"client_name", "other_party", "received"}}
+        if "id" in new:
+            own |= {"reference": record.id, "fingerprint": None}
+        if own:
             Request.objects.filter(pk=pk).update(**own)
         if contact := {field: new[field] for field in _CONTACT & new.keys()}:
             _change_contact(pk, contact)
@@ -87,6 +90,8 @@ class Updater:
         if "parties" in new:
             rows = [(pk, *party) for party in new_parties(record, stored)]
             insert_rows(Party, ["request", "name", "role"], rows, "DO NOTHING")
+        if names := [new[it] for it in ("client_name", "other_party") if it in new]:
+            Party.objects.filter(request=pk, name__in=names).delete()
         if "text" in new:
             self._rewrite(pk, record)
         if new.keys() & {*_NAMES, "phone", "email"} and stored.extra["release__state"]:

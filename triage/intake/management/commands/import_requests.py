@@ -58,7 +58,8 @@ class Command(commands.Command):
 
 
 def _columns(pairs: list[str]) -> dict[str, str]:
-    fields, columns = {bare(field): field for field in FIELDS}, {}
+    fields = {bare(field): field for field in FIELDS}
+    columns: dict[str, str] = {}
     for pair in pairs:
         field, _, header = (part.strip() for part in pair.partition("="))
         if not (field and header):
