@@ -18,7 +18,7 @@ revising = Signal()
 rewritten = Signal()
 
 # With `endings` and `by`: a file now says how these ended, or that they are open. `endings` maps
-# each id to the outcome and the file's own words. The receiver returns the ids that it left alone.
+# each id to the outcome and the file's words. The receiver adds any that it leaves to `refused`.
 ended_in_file = Signal()
 
 # With `fields` and `by`: a file has changed details. `fields` maps each id to their names.
