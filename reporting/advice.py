@@ -80,8 +80,13 @@ def _for_whom(report: dict[str, Any]) -> dict[str, Any]:
     cases = sum(area["cases"] for area in report["areas"])
     sides = sample_sizes.for_any_group(requests, cases, len(report["groups"]))
     nearest = [group["labels_needed"] for group in found["unsure"] if group["labels_needed"]]
+    pairs = [pair for pair in report["pairs"] if pair["verdict"] == WORSE]
+    named = {group["id"] for group in found["worse"]}
+    verdicts = {group["id"]: group["verdict"] for group in report["groups"]}
     return found | {
-        "worse_pairs": [pair for pair in report["pairs"] if pair["verdict"] == WORSE],
+        "worse_pairs": pairs,
+        "other_pairs": [it for it in pairs if named.isdisjoint((it["first_id"], it["second_id"]))],
+        "unstated_fare_better": verdicts[NOT_STATED_ID] == BETTER,
         "untold": len(found["unsure"]) + len(found["too_few"]),
         "sides": sides,
         "labels_for_a_group": min(nearest, default=sides.more),

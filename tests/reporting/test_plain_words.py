@@ -183,6 +183,13 @@ def test_groups_that_cannot_be_compared_share_one_line(client, read):
     assert f"{Group.objects.count() - 2} groups could not be compared" in unfolded(page)
 
 
+def test_a_gap_that_shows_only_when_small_groups_are_taken_together_is_told(read):
+    rows = np.arange(200)
+    members = {name: rows // 8 == number for number, name in enumerate("ABCDE")}
+    measured(np.ones((200, 1)), 0.9 * (rows >= 30)[:, None], members)
+    assert "people who state a group get worse suggestions" in read("/reports/fairness/")
+
+
 def test_a_group_with_nothing_to_measure_gets_no_verdict(read):
     inside = np.arange(200) < 40
     truth = np.where(inside, 0.0, 1.0)[:, None]
@@ -190,7 +197,7 @@ def test_a_group_with_nothing_to_measure_gets_no_verdict(read):
     group = by_name(version.report.data["groups"])[SENIORS]
     assert group["verdict"] == "too few"
     page = read(reverse("reporting:group", args=[group["id"]]))
-    assert "None of the model's areas applies" in page and "No gap" not in page
+    assert "The model's areas never applied" in page and "No gap" not in page
 
 
 def test_a_group_that_nobody_has_approved_is_in_no_report(client):

@@ -120,6 +120,7 @@ class TierSettingsForm(forms.ModelForm):
     class Meta:
         model = TierSettings
         fields = ["first", "second", "third", "minimum"]
+        labels = {"minimum": "Labelled requests that an area needs for Tier I or II"}
 
     def clean_minimum(self) -> int:
         if not 1 <= self.cleaned_data["minimum"] <= 10_000:

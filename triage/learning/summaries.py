@@ -48,7 +48,7 @@ class Performance:
 
 def in_100(share: float) -> str:
     """A share as so many of 100. Rounding never makes it all, or none."""
-    whole = round(share * 100)
+    whole = round(round(share * 100, 9))  # So that a share and its remainder add up to 100.
     if whole == 0 and share > 0:
         return "under 1"
     return "over 99" if whole == 100 and share < 1 else str(whole)

@@ -24,6 +24,11 @@ def in_percent(share: float | None) -> str:
 
 
 @register.filter
+def short_of_firm(requests: int) -> int:
+    return max(summaries.FIRM - requests, 0)
+
+
+@register.filter
 def is_technical(text: str) -> bool:
     return bool(summaries.TECHNICAL.search(text))
 
