@@ -182,7 +182,7 @@ def _best(methods: list[Row], verdict: str) -> Row | None:
 def _effect(row: Row) -> str:
     return (
         f"It changes the worst-served group's score by {points(row['worst_f1_change'], 1)} points, "
-        f"which is more than chance, and everyone's by {points(row['f1_change'], 1)}."
+        f"which is more than chance, and the overall score by {points(row['f1_change'], 1)}."
     )
 
 

@@ -61,7 +61,8 @@ def train(version: ModelVersion, progress: Progress = silent) -> None:
     data = labelled.training_data(version.scheme, rows, list(unlabelled))
     request_ids = [labelled.request_ids[row] for row in rows]
     if debiased:
-        data.members = memberships(np.array(request_ids), list(Group.objects.filter(retired=False)))
+        groups = list(Group.objects.filter(retired=False, approved=True))
+        data.members = memberships(np.array(request_ids), groups)
     owners = unlabelled | dict(zip(labelled.texts, labelled.request_ids, strict=True))
     workspace = Workspace(StoredEmbeddings(owners), progress, checkpoints)
     trained = recipes.train(version.recipe, data, recipe_settings(version), workspace)
