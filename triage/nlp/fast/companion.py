@@ -8,7 +8,6 @@ import numpy as np
 
 from triage.nlp.encoders import Encoder, unit
 from triage.nlp.fast.defaults import Defaults
-from triage.nlp.fast.features import count_words
 from triage.nlp.fast.model import FastModel
 from triage.nlp.fast.prior import Prior, background, fit_prior
 from triage.nlp.fast.shipped import ShippedModel
@@ -32,13 +31,12 @@ def train(
     """`teacher` is an English encoder. It reads the areas and unlabelled texts, and no others."""
     # This is nearly all of the work, and a turn that ends inside it then has nothing to repeat.
     encoder.embed_with_windows(data.texts, workspace.cache, workspace.progress)
-    # The words of one language say nothing about a story in another.
-    no_words = count_words([""] * len(data.texts))
     make_prior = partial(_taught_prior, encoder=encoder, teacher=teacher, workspace=workspace)
     prior = make_prior(data)
     shipped = ShippedModel.for_encoder(encoder) if encoder.multilingual else None
     defaults = Defaults.fit(data, shipped, prior, make_prior)
-    model, _ = fit(data, encoder, prior, defaults, no_words, workspace, _SEED)
+    # The words of one language say nothing about a story in another.
+    model, _ = fit(data, encoder, prior, defaults, workspace, _SEED, with_words=False)
     return model
 
 

@@ -14,6 +14,7 @@ from scipy.sparse import csr_array
 from triage.core.errors import ModelError
 from triage.core.progress import Progress, silent
 from triage.nlp.encoders import Encoder, Quantised, open_encoder, unit, whole_texts
+from triage.nlp.fast.caching import AsTyped
 from triage.nlp.fast.defaults import Defaults, Evidence
 from triage.nlp.fast.features import Features, Topics, Vocabulary, best_other, count_words
 from triage.nlp.fast.passages import Windows
@@ -21,6 +22,7 @@ from triage.nlp.fast.prior import Prior, prior_logits
 from triage.nlp.fast.shipped import ShippedModel
 from triage.nlp.interface import EmbeddingCache, Matrix
 from triage.nlp.regression import sigmoid
+from triage.nlp.spelling import spelt_out
 
 _DETAILS = "fast.json"
 _WEIGHTS = "fast.safetensors"
@@ -115,8 +117,12 @@ class Head:
 
 @dataclass(frozen=True)
 class Reading:
-    """Texts and their vectors. `windows` is empty unless the shipped model needs it."""
+    """Texts and their vectors. `windows` is empty unless the shipped model needs it.
 
+    `texts` are as they were read, and `typed` as they were given, which marked passages point into.
+    """
+
+    typed: Sequence[str]
     texts: Sequence[str]
     quantised: Sequence[Quantised]
     windows: Sequence[Quantised]
@@ -124,15 +130,18 @@ class Reading:
     @classmethod
     def of(
         cls,
-        texts: Sequence[str],
+        typed: Sequence[str],
         encoder: Encoder,
         defaults: Defaults | None,
+        spells_out: bool,
         cache: EmbeddingCache | None,
         progress: Progress = silent,
     ) -> "Reading":
+        texts = list(map(spelt_out, typed)) if spells_out else typed
+        cache = None if cache is None else AsTyped(cache, dict(zip(texts, typed, strict=True)))
         if defaults and len(defaults.shipped.anchors):
-            return cls(texts, *encoder.embed_with_windows(texts, cache, progress))
-        return cls(texts, encoder.embed_quantised(texts, cache, progress), [])
+            return cls(typed, texts, *encoder.embed_with_windows(texts, cache, progress))
+        return cls(typed, texts, encoder.embed_quantised(texts, cache, progress), [])
 
 
 @dataclass(frozen=True)
@@ -155,7 +164,7 @@ class Basis:
             self.vocabulary.transform(counts),
             self.topics.transform(embeddings),
             [rows[1:] for rows in quantised],
-            Windows.of(texts, self._vectorise) if marks else None,
+            Windows.of(reading.typed, self._vectorise) if marks else None,
             shipped,
         )
 
@@ -174,20 +183,23 @@ class Basis:
 
 @dataclass(frozen=True)
 class FastModel:
+    """`spells_out` is whether it mends phone spelling first. It reads as it did in training."""
+
     area_names: Sequence[str]
     encoder: Encoder
     basis: Basis
     head: Head
     calibration: Matrix
     gains: Matrix
+    spells_out: bool
 
     @property
     def multilingual(self) -> bool:
         return self.encoder.multilingual
 
     def predict(self, texts: Sequence[str], cache: EmbeddingCache | None = None) -> Matrix:
-        counts = count_words(texts)
-        reading = Reading.of(texts, self.encoder, self.basis.defaults, cache)
+        reading = Reading.of(texts, self.encoder, self.basis.defaults, self.spells_out, cache)
+        counts = count_words(reading.texts)
         features = self.basis.features(reading, counts, len(self.head.windows) > 0)
         probabilities = self.basis.probabilities(self.head, self.calibration, self.gains, features)
         # A text with no words says nothing, wherever the encoder happens to put it.
@@ -221,6 +233,7 @@ class FastModel:
             "areas": list(self.area_names),
             "encoder": self.encoder.name,
             "encoder_fingerprint": self.encoder.fingerprint,
+            "spells_out": self.spells_out,
         }
         (folder / _DETAILS).write_text(json.dumps(details))
 
@@ -247,7 +260,8 @@ def load(folder: Path) -> FastModel:
         part("prior", Prior), part("vocabulary", Vocabulary), part("topics", Topics), defaults
     )
     head, calibration = part("head", Head), arrays["calibration"]
-    return FastModel(details["areas"], encoder, basis, head, calibration, arrays["gains"])
+    gains, spells_out = arrays["gains"], details.get("spells_out", False)
+    return FastModel(details["areas"], encoder, basis, head, calibration, gains, spells_out)
 
 
 def _key(part: str, name: str) -> str:

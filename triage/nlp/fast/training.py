@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from triage.core.errors import ModelError
 from triage.nlp import debiasing
@@ -94,11 +93,9 @@ def train(
     encoder, seed = open_encoder(chosen["encoder"]), chosen["seed"]
     embed = partial(encoder.embed_whole, cache=workspace.cache, progress=workspace.progress)
     make_prior = partial(fit_prior, embed=embed, seed=seed)
-    prior, counts = make_prior(data), count_words(data.texts)
+    prior = make_prior(data)
     defaults = Defaults.fit(data, shipped or ShippedModel.for_encoder(encoder), prior, make_prior)
-    model, held_out = fit(
-        data, encoder, prior, defaults, counts, workspace, seed, debiaser, evaluate
-    )
+    model, held_out = fit(data, encoder, prior, defaults, workspace, seed, debiaser, evaluate)
     return Trained(model, held_out, {"settings": chosen, "device": encoder.device, "folds": _FOLDS})
 
 
@@ -107,14 +104,17 @@ def fit(
     encoder: Encoder,
     prior: Prior,
     defaults: Defaults | None,
-    counts: csr_array,
     workspace: Workspace,
     seed: int,
     debiaser: Debiaser | None = None,
     evaluate: bool = False,
+    with_words: bool = True,
 ) -> tuple[FastModel, Matrix]:
-    """What labels add to the prior, and the held-out predictions. `counts` are the texts' words."""
-    reading = Reading.of(data.texts, encoder, defaults, workspace.cache, workspace.progress)
+    """What labels add to the prior, and the held-out predictions."""
+    # The spellings are English ones, and would spoil a story in another language.
+    spells_out, cache = not encoder.multilingual, workspace.cache
+    reading = Reading.of(data.texts, encoder, defaults, spells_out, cache, workspace.progress)
+    counts = count_words(reading.texts if with_words else [""] * len(data.texts))
     vocabulary = Vocabulary.fit(counts)
     topics = Topics.fit(whole_texts(reading.quantised, encoder.width), seed)
     basis = Basis(prior, vocabulary, topics, defaults)
@@ -146,8 +146,8 @@ def fit(
 
     head = Head(*(np.mean(field, axis=0) for field in zip(*map(astuple, heads), strict=True)))
     names = [area.name for area in data.areas]
-    model = FastModel(names, encoder, basis, head, _calibrate(validation), _fit_gains(evidence))
-    return model, held_out
+    calibration, gains = _calibrate(validation), _fit_gains(evidence)
+    return FastModel(names, encoder, basis, head, calibration, gains, spells_out), held_out
 
 
 def _with_defaults(settings: Mapping[str, Any]) -> dict[str, Any]:

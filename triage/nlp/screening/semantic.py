@@ -17,6 +17,7 @@ from triage.nlp.screening.flags import KINDS, Assessment, Flag
 from triage.nlp.screening.readers import ANY_DANGER, TODAY, URGENCY, Readers
 from triage.nlp.screening.wording import respelt
 from triage.nlp.sentences import Span, word_count
+from triage.nlp.spelling import spelt_out
 
 # For each kind: the log odds of a present danger where nothing points to one, what a phrase in
 # the wording adds to them, and the score against the examples from which a sentence is a hint.
@@ -65,8 +66,7 @@ class SemanticScreen:
         self, text: str, spans: list[Span], whole: str, worded: Collection[str]
     ) -> Assessment:
         """Read these spans of the text, and `whole` as the story. `worded` holds kinds."""
-        tidy = str if self.readers.encoder.multilingual else respelt
-        texts, whole = {span: tidy(text[slice(*span)]) for span in spans}, tidy(whole)
+        texts, whole = {it: self._tidy(text[slice(*it)], whole) for it in spans}, self._tidy(whole)
         spans = list(compress(texts, self._shortlist(list(texts.values()))))
         scores = self._scores(self.readers, [texts[span] for span in spans], self._read)
         mentions, present, alone = np.split(scores, [len(KINDS), 2 * len(KINDS)], axis=1)
@@ -90,6 +90,9 @@ class SemanticScreen:
         flags = _quotes(spans, present, quoted & flagged)
         today = _imminence(story[URGENCY], odds.max(), alone[:, TODAY].max(), length, flags)
         return Assessment(flags, _quotes(spans, present, quoted & ~flagged), today)
+
+    def _tidy(self, text: str, story: str | None = None) -> str:
+        return text if self.readers.encoder.multilingual else respelt(spelt_out(text, story))
 
     def _shortlist(self, texts: list[str]) -> list[bool]:
         """The likeliest is always kept, so that a flag for the whole story has its quote."""

@@ -12,6 +12,7 @@ from rapidfuzz.process import extractOne
 from triage.nlp.screening.flags import Flag, fewest
 from triage.nlp.screening.phrases import HARMLESS, LISTS, PHRASES
 from triage.nlp.sentences import Span, sentences
+from triage.nlp.spelling import corrections
 
 # A quote holds this many words of its sentence on each side of the phrase.
 _CONTEXT_WORDS = 20
@@ -75,7 +76,14 @@ _REAL_WORDS = frozenset(REAL_WORDS.split())
 
 def by_words(text: str, context: int = _CONTEXT_WORDS) -> list[Flag]:
     """The flags that a story's wording raises, a few of each kind at most."""
-    return fewest(flag for span in sentences(text) for flag in _in_sentence(text, span, context))
+    # Phone spelling is also read as it stands, so that a wrong correction can hide nothing.
+    mended = {start: word for start, _, word in corrections(text)}
+    return fewest(
+        flag
+        for reading in ([{}, mended] if mended else [{}])
+        for span in sentences(text)
+        for flag in _in_sentence(text, span, context, reading)
+    )
 
 
 def respelt(text: str) -> str:
@@ -90,9 +98,11 @@ def respelt(text: str) -> str:
     return _WORD.sub(mend, text)
 
 
-def _in_sentence(text: str, span: Span, context: int) -> Iterator[Flag]:
+def _in_sentence(text: str, span: Span, context: int, mended: dict[int, str]) -> Iterator[Flag]:
     words = list(_WORD.finditer(text, *span))
-    normalised = [_normalise(word[0]) for word in words]
+    normalised = [
+        " ".join(map(_normalise, mended.get(word.start(), word[0]).split())) for word in words
+    ]
     line = " " + " ".join(normalised)
     starts = list(accumulate((len(word) + 1 for word in normalised), initial=0))
     for kind, found in _phrases_in(line):
