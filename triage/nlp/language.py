@@ -15,6 +15,7 @@ from typing import Any
 import regex
 
 from triage.nlp.sentences import sentences, windows
+from triage.nlp.spelling import spelt_out
 
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
 # `python -m triage.nlp.screening.training` writes it.
@@ -114,6 +115,8 @@ def _split(text: str) -> tuple[str, str]:
         for start, end in windows(text, sentence, _WINDOW):
             passage = text[start:end]
             share = english_share(passage)
+            if share < _ENGLISH:
+                share = english_share(spelt_out(passage))
             if len(OTHER_SCRIPT.findall(passage)) >= _FEWEST_FOREIGN_LETTERS:
                 foreign.append(passage)
             elif share >= _ENGLISH:

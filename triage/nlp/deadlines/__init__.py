@@ -9,7 +9,7 @@ from triage.nlp.deadlines.languages import translate_dates
 from triage.nlp.deadlines.limits import DEFAULT_LIMITS, TimeLimit, Trigger
 from triage.nlp.deadlines.mentions import find_mentions
 from triage.nlp.deadlines.stated import stated_deadlines, unread_deadlines
-from triage.nlp.deadlines.story import Story
+from triage.nlp.deadlines.story import Story, spelt_out_words
 from triage.nlp.deadlines.triggers import find_occurrences, limit_deadline, time_limits
 
 __all__ = [
@@ -42,7 +42,9 @@ def read_deadlines(
     """
     written = min(max(written, _EARLIEST), _LATEST)
     is_foreign = language not in (None, "", "en")
-    story = Story(text, translate_dates(text, language) if language and is_foreign else ())
+    story = Story(
+        text, translate_dates(text, language) if language and is_foreign else spelt_out_words(text)
+    )
     occurrences = find_occurrences(story, limits, triggers)
     places = {place for found in occurrences.values() for place in found}
     cues = [place.cue for place in places if not place.is_passage]

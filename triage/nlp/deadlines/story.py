@@ -17,6 +17,7 @@ from rapidfuzz.distance import OSA
 from text_to_num import find_numbers
 
 from triage.nlp.sentences import Span, sentences
+from triage.nlp.spelling import corrections
 
 MONTHS = [names[-1].lower() for names in parserinfo.MONTHS]
 WEEKDAYS = [names[-1].lower() for names in parserinfo.WEEKDAYS]
@@ -186,6 +187,15 @@ class Story:
         if end - position > _REACH:
             end = self._starts[bisect_right(self._starts, position + _REACH) - 1] - 1
         return start, end
+
+
+def spelt_out_words(text: str) -> list[Word]:
+    """The words of a story in phone spelling. A digit stays, since it may be part of a date."""
+    return [
+        Word(" ".join(map(_spelling, word.split())), start, end)
+        for start, end, word in corrections(text)
+        if not (typed := text[start:end].lower()).isdigit() and _spelling(typed) == typed
+    ]
 
 
 def _tokens(text: str, translated: Sequence[Word]) -> Iterator[Word]:
