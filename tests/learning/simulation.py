@@ -25,7 +25,8 @@ def story(number):
 
 
 def applies(text, name):
-    return AREAS[int(text.split()[-1]) % len(AREAS)] == name
+    number = text.split()[-1]
+    return number.isdigit() and AREAS[int(number) % len(AREAS)] == name
 
 
 @dataclass

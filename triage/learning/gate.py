@@ -14,7 +14,7 @@ from triage.accounts.models import User
 from triage.areas.models import Area
 from triage.core.errors import ModelError, Refused
 from triage.core.progress import Progress, silent
-from triage.learning import storage, training
+from triage.learning import signs, storage, training
 from triage.learning.comparison import Finding, Outcome, compare
 from triage.learning.evaluation import HeldOut, evaluate, predict_unseen
 from triage.learning.models import Activation, ModelVersion
@@ -75,10 +75,14 @@ def judge(
 ) -> Verdict:
     """Compare the candidate with each baseline, and store the verdict on the candidate.
 
-    It passes only if every comparison does. Any that it loses refuses it.
+    It passes only if every comparison does. Any that it loses refuses it. One that would pass is
+    left to a person if signs of who is writing sway it clearly more than the active version.
     """
     situation = situation or Situation()
     findings = list(_findings(candidate, situation, progress))
+    active = situation.active
+    if active and active != candidate and verdict_of(findings, situation).passed:
+        findings += [(None, doubt) for doubt in signs.doubts(candidate, active, progress)]
     return _store(candidate, verdict_of(findings, situation))
 
 

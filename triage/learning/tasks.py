@@ -1,3 +1,4 @@
+import time
 from datetime import timedelta
 
 from django.db import transaction
@@ -5,16 +6,20 @@ from django.utils import timezone
 
 from triage.accounts.models import User
 from triage.core.progress import Progress
+from triage.core.turns import Pieces, Turn, taking
 from triage.intake.stages import Trigger
 from triage.intake.triggers import fire
-from triage.jobs.models import OPEN, Queue, State
-from triage.jobs.registry import task
-from triage.learning import gate, serving, succession, training
+from triage.jobs.models import OPEN, Job, Queue, State
+from triage.jobs.registry import Continue, task
+from triage.learning import gate, serving, signs, succession, training
 from triage.learning.data import usable_decisions, usable_labels
 from triage.learning.models import ModelVersion, Retraining
 
 # Automatic retraining that was cancelled or failed would otherwise start again at once.
 PAUSE_AFTER_STOPPED_RUN = timedelta(hours=1)
+SECONDS_A_TURN = 1
+# What this worker has done of a counterfactual test. Another starts again, from cached vectors.
+_tested_so_far = Pieces()
 
 
 def _rescoring_due() -> bool:
@@ -65,6 +70,26 @@ def activate(progress: Progress, version_id: int, by_id: int) -> None:
     version = ModelVersion.objects.get(pk=version_id)
     asked_at = version.job.created_at if version.job else None
     gate.activate_if_good(version, User.objects.get(pk=by_id), progress, asked_at)
+
+
+def _signs_due() -> bool:
+    """It waits for idle workers, since it would share their processor."""
+    return not Job.objects.open().exists() and signs.untested().exists()
+
+
+@task("learning.test_signs", signs.TITLE, Queue.BACKGROUND, due=_signs_due, last=True)
+def test_signs(progress: Progress) -> None:
+    """In short turns, so that a story that arrives meanwhile is screened first."""
+    stop_at = time.monotonic() + SECONDS_A_TURN
+
+    def check() -> None:
+        if time.monotonic() >= stop_at:
+            raise Continue
+
+    if version := signs.untested().first():
+        with taking(Turn(check, _tested_so_far)):
+            signs.run(version, progress)
+    _tested_so_far.clear()
 
 
 def new_labels() -> int:
