@@ -34,6 +34,7 @@ def _table(name: str) -> Any:
 _DOCUMENT = {
     **{table: _table(table) for table in REPORT},
     "model": serializers.DictField(),
+    "signs": serializers.ListField(child=serializers.DictField(), allow_null=True),
     "tier_rules": serializers.DictField(),
     "computed_at": serializers.DateTimeField(),
 }

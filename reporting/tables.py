@@ -7,6 +7,7 @@ from typing import Any
 from django.utils import timezone
 
 from reporting.models import Report
+from triage.learning import signs
 from triage.learning.evaluation import tier_rules
 from triage.learning.models import ModelVersion
 from triage.nlp.evaluation.metrics import MEASURES, Counts, Estimate
@@ -81,6 +82,7 @@ def document(report: Report) -> dict[str, Any]:
             "labelled": version.labelled,
             "libraries": version.libraries,
         },
+        "signs": signs.summary(version),
         "tier_rules": asdict(tier_rules()),
         "computed_at": report.computed_at.isoformat(),
     }

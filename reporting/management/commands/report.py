@@ -7,6 +7,7 @@ from reporting.reports import test_and_update
 from reporting.tables import COLUMNS
 from triage.core import commands
 from triage.core.errors import Refused
+from triage.learning import signs
 from triage.learning.models import ModelVersion
 from triage.learning.serving import active_version
 
@@ -37,5 +38,7 @@ class Command(commands.Command):
             table = table or "areas"
             self.stdout.write("".join(tables.as_csv(COLUMNS[table], tables.rows(report, table))))
         else:
+            if not table:
+                signs.run(report.version, self.progress)
             content = tables.rows(report, table) if table else tables.document(report)
             self.stdout.write(json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False))
