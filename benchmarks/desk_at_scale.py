@@ -4,7 +4,7 @@
 
 The stories are the demo's model-written ones, joined in pairs, with names that Faker draws by how
 common they are. The indexes of names and for search are real, and so are the conflict checks of
-the first 500 in the queue. Flags, owners, suggestions and the other checks' results are random.
+the requests reviewed. Flags, owners, suggestions and the other checks' results are random.
 Each call opens a new HTTP connection. A `--folder` that is already filled is used as it is.
 """
 
@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
-from desk_seed import people_and_services, results
+from desk_seed import SAMPLE, people_and_services, results
 from everywhere_seed import settle_down
 from faker import Faker
 from service import Service, fetch, signed_in
@@ -36,7 +36,6 @@ def fill(count: int, still_open: int) -> None:
     from triage.accounts.models import User
     from triage.areas.models import Area
     from triage.core.batches import batched
-    from triage.desk import comparisons
     from triage.intake.backlog import Backlog
     from triage.intake.models import Step
     from triage.learning.models import ModelVersion
@@ -65,7 +64,6 @@ def fill(count: int, still_open: int) -> None:
     for stage in "names", "search":
         Backlog(stage).take_turn(math.inf)
     Step.objects.exclude(status="done").update(status="done")
-    comparisons.take_turn(math.inf)
     _other_comparisons(draw)
     settle_down()
 
@@ -161,7 +159,8 @@ def _other_comparisons(draw: random.Random) -> None:
 
 
 def pages() -> dict[str, Callable[[], str]]:
-    from triage.desk.models import Case
+    from triage.desk import comparisons
+    from triage.desk.models import Case, Comparison
     from triage.intake.models import Request
 
     draw, queued = random.Random(1), Case.objects.filter(open=True, set_aside=False)
@@ -178,7 +177,11 @@ def pages() -> dict[str, Callable[[], str]]:
         return lambda: queue(q=words(draw.choice(people)))()
 
     def review(state: str) -> Callable[[], str]:
-        pks = list(queued.filter(state=state).values_list("pk", flat=True))
+        everyone = list(queued.filter(state=state).values_list("pk", flat=True))
+        pks = draw.sample(everyone, min(SAMPLE, len(everyone)))
+        # These get the real conflict check that a worker would have made.
+        Comparison.objects.filter(request__in=pks, basis=None).delete()
+        comparisons.take_turn(math.inf, pk__in=pks)
         return lambda: f"/requests/{draw.choice(pks)}/"
 
     filters = {

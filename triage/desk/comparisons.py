@@ -10,11 +10,11 @@ from contextlib import suppress
 from typing import Any
 
 from django.db import IntegrityError, transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 
 from triage.core.database import insert_rows, lock_until_commit
 from triage.desk import conflicts, names
-from triage.desk.models import Case, Comparison, Finding, SoughtKey
+from triage.desk.models import Case, Comparison, Finding, NameKey, SoughtKey
 from triage.desk.models.cases import QUEUE_ORDER
 from triage.intake.backlog import Backlog
 from triage.intake.models import Request
@@ -86,19 +86,26 @@ def _compare(pk: int) -> None:
         Comparison.objects.filter(request=pk).delete()
         row = Comparison.objects.filter(pk=Comparison.objects.create(request_id=pk).pk)
     _await_changes()
-    check = conflicts.Check(Request.objects.prefetch_related("parties").get(pk=pk))
+    check = conflicts.Check(Request.objects.prefetch_related("parties").get(pk=pk), afresh=True)
     keys = [(pk, side.value, key, name) for side, name in check.sought for key in index_keys(name)]
     with transaction.atomic():
         if not row.select_for_update():
             return
         SoughtKey.objects.filter(request=pk).delete()
         insert_rows(SoughtKey, ["request", "side", "key", "name"], keys)
+    up_to = NameKey.objects.aggregate(last=Max("pk", default=0))["last"]
     _await_changes()
     if closest := max(check.closest, key=lambda match: match.likely, default=None):
         finding = Finding.LIKELY if closest.likely else Finding.POSSIBLE
-        row.update(finding=finding, other=closest.other.pk)
     else:
-        row.update(finding=Finding.NONE if check.clients or check.others else Finding.NO_NAMES)
+        finding = Finding.NONE if check.clients or check.others else Finding.NO_NAMES
+    row.update(
+        finding=finding,
+        other=closest and closest.other.pk,
+        basis=check.basis,
+        up_to=up_to,
+        matched=sorted({*check.standing, *(hit.request_id for hit in check.namesakes)}),
+    )
 
 
 @transaction.atomic

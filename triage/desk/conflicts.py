@@ -17,7 +17,7 @@ from triage.accounts.models import User
 from triage.core.batches import batched
 from triage.core.errors import Refused
 from triage.desk import cases, names
-from triage.desk.models import Clearance, Side
+from triage.desk.models import Clearance, Comparison, Side
 from triage.desk.names import CLIENTS, OPPONENTS, Hit
 from triage.desk.related import Other, describe
 from triage.intake.models import Party, Request
@@ -50,21 +50,43 @@ class Match:
 
 
 class Check:
-    """One request's names against all the others'."""
+    """One request's names against all the others'.
 
-    def __init__(self, request: Request) -> None:
-        self.request = request
+    Unless it is made `afresh`, it passes over the names that its stored comparison ruled out.
+    """
+
+    def __init__(self, request: Request, afresh: bool = False) -> None:
+        self.request, self._afresh = request, afresh
         self._own = names.sides(request)
         # Its clients' names, and those of everyone who may be against them.
         self.clients = [name for side, name in self._own if side.is_client]
         self.others = [name for side, name in self._own if not side.is_client]
 
+    @property
+    def basis(self) -> int:
+        sought = repr((sorted(self.sought), sorted(self.not_parties)))
+        return int.from_bytes(sha256(sought.encode(errors="replace")).digest()[:7])
+
+    @cached_property
+    def _known(self) -> names.Known:
+        stored = Comparison.objects.filter(request=self.request.pk, basis=self.basis)
+        row = None if self._afresh else stored.values_list("up_to", "matched").first()
+        return names.Known(row[0], set(row[1])) if row else names.NOTHING_KNOWN
+
+    def _look_up(self, sought: list[str], among: Collection[Side]) -> list[Hit]:
+        return names.look_up(sought, among, known=self._known) if sought else []
+
+    @cached_property
+    def namesakes(self) -> list[Hit]:
+        """The clients with a name like its client's, who may be the same person."""
+        return self._look_up(self.clients, CLIENTS)
+
     @cached_property
     def standing(self) -> dict[int, list[Hit]]:
         """The other requests with a like name that nobody has cleared, the closest first."""
-        against = names.look_up(self.clients, OPPONENTS)
+        against = self._look_up(self.clients, OPPONENTS)
         hits = [
-            *names.look_up(self.others, CLIENTS),
+            *self._look_up(self.others, CLIENTS),
             # One word in someone else's story is mostly a given name, which many clients share.
             *(hit for hit in against if hit.side != Side.NAMED or hit.likely or " " in hit.name),
             *self._capitalised(),
@@ -89,7 +111,7 @@ class Check:
 
     def _capitalised(self) -> list[Hit]:
         """Full names in the story, which need no model and so are checked from the start."""
-        hits = [hit for hit in names.look_up(self._phrases, CLIENTS) if hit.likely]
+        hits = [hit for hit in self._look_up(self._phrases, CLIENTS) if hit.likely]
         listed = [*self.clients, *self.others, *self.not_parties]
         unlisted = {
             phrase
@@ -129,7 +151,7 @@ def any_stand(request: Request) -> bool:
 
 def _check_afresh(request: Request) -> Check:
     """A request that was fetched before its case was locked may hold an old list of parties."""
-    return Check(Request.objects.prefetch_related("parties").get(pk=request.pk))
+    return Check(Request.objects.prefetch_related("parties").get(pk=request.pk), afresh=True)
 
 
 def clear(request: Request, by: User, others: Collection[Request], reason: str) -> None:

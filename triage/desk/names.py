@@ -43,6 +43,16 @@ class Hit(NamedTuple):
         return self.likeness >= LIKELY
 
 
+class Known(NamedTuple):
+    """Of the keys `up_to` this id, only those of the `matched` requests are worth comparing."""
+
+    up_to: int = 0
+    matched: Collection[int] = ()
+
+
+NOTHING_KNOWN = Known()
+
+
 def is_name(field: str) -> bool:
     """False for "my landlord" and the like, which cannot be compared with anything."""
     return bool(index_keys(field))
@@ -117,6 +127,7 @@ def look_up(
     sought: Iterable[str],
     among: Collection[Side] = tuple(Side),
     stored: QuerySet[Any] | None = None,
+    known: Known = NOTHING_KNOWN,
 ) -> list[Hit]:
     """The stored names on these sides that may be any of those sought, the closest first."""
     stored = NameKey.objects.all() if stored is None else stored
@@ -127,9 +138,10 @@ def look_up(
     holders = defaultdict(set)
     for keys in batched(seekers):
         near = stored.filter(side__in=among, key__in=keys)
-        for key, name, side, pk in near.values_list("key", "name", "side", "request_id"):
-            for seeker in seekers[key]:
-                holders[seeker, name].add((side, pk))
+        for id, key, name, side, pk in near.values_list("id", "key", "name", "side", "request_id"):
+            if id > known.up_to or pk in known.matched:
+                for seeker in seekers[key]:
+                    holders[seeker, name].add((side, pk))
     hits = [
         Hit(*pair, Side(side), pk, score)
         for pair, held in holders.items()

@@ -67,6 +67,10 @@ class Comparison(models.Model):
     other = models.ForeignKey(
         Request, models.CASCADE, null=True, related_name="+", help_text="The closest match."
     )
+    # With these, a page need not compare again the names that were nothing like its own.
+    basis = models.BigIntegerField(null=True, help_text="A digest of the names that it sought.")
+    up_to = models.BigIntegerField(default=0, help_text="The last `NameKey` that it covered.")
+    matched = models.JSONField(default=list, help_text="The ids of the requests with a like name.")
 
 
 class Clearance(models.Model):
