@@ -159,7 +159,7 @@ class Dossier:
 
     @cached_property
     def duplicates(self) -> list[Duplicate]:
-        return related.duplicates(self.request)
+        return related.duplicates(self.request, self.check.namesakes)
 
     @cached_property
     def check(self) -> conflicts.Check:

@@ -19,8 +19,9 @@ from django.utils import timezone
 
 from triage.core.batches import batched
 from triage.desk import names
-from triage.desk.models import Case, Meaning, Neighbour, Review, Side
+from triage.desk.models import Case, Meaning, Neighbour, Review
 from triage.desk.models.cases import standing
+from triage.desk.names import Hit
 from triage.intake.models import Request
 
 EXCERPT = 180
@@ -153,7 +154,7 @@ def digest(text: str) -> int:
     return int.from_bytes(hashlib.sha256(words.encode()).digest()[:7])
 
 
-def duplicates(request: Request) -> list[Duplicate]:
+def duplicates(request: Request, namesakes: Collection[Hit] | None = None) -> list[Duplicate]:
     """The same words, nearly the same meaning, or the same person asking again."""
     same = Case.objects.filter(digest=request.case.digest or -1).values_list("pk", flat=True)
     why = dict.fromkeys(same[: DUPLICATES_SHOWN + 1], "The same story")
@@ -163,9 +164,10 @@ def duplicates(request: Request) -> list[Duplicate]:
     for pair in close.values_list("request", "other")[: 2 * DUPLICATES_SHOWN]:
         for pk in pair:
             why.setdefault(pk, "Nearly the same story")
-    own = [name for side, name in names.sides(request) if side.is_client]
-    hits = names.look_up(own, (Side.CLIENT, Side.FORMER_NAME))
-    for hit in sorted(hits, key=lambda hit: (-hit.likeness, -hit.request_id)):
+    if namesakes is None:
+        own = [name for side, name in names.sides(request) if side.is_client]
+        namesakes = names.look_up(own, names.CLIENTS)
+    for hit in sorted(namesakes, key=lambda hit: (-hit.likeness, -hit.request_id)):
         if hit.likeness >= SAME_NAME:
             why.setdefault(hit.request_id, "A client with a like name")
     why.pop(request.pk, None)
