@@ -15,6 +15,7 @@ from default_areas import EXCLUSIVE, NO_LABELS, Bench
 
 from triage.nlp import fast
 from triage.nlp.fairness import counterfactuals
+from triage.nlp.levels import urgency_level
 from triage.nlp.screening import Screen
 
 
@@ -32,7 +33,7 @@ def main() -> None:
     texts, screen = counterfactuals.read_texts(options.stories), Screen(cache=bench.cache)
     model = bench.train(replace(NO_LABELS, unlabelled=()))
     results = counterfactuals.area_changes(bench.classify(model, texts), EXCLUSIVE)
-    levels = [counterfactuals.urgency_level(text, screen) for text in texts]
+    levels = [urgency_level(text, screen) for text in texts]
     table = np.reshape(levels, (-1, len(counterfactuals.WORDINGS))).tolist()
     for row in counterfactuals.summary(results | counterfactuals.urgency_changes(table)):
         print(f"{row.pop('sign'):11}", "; ".join(starmap(cell, row.items())))

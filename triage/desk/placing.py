@@ -11,16 +11,8 @@ from triage.desk import floods
 from triage.desk.models import Case, Deadline, Event, Flag, RunningLimit
 from triage.desk.models.cases import priority_key
 from triage.intake import stages
-from triage.nlp.urgency import (
-    DAYS_JUST_MISSED,
-    LEVELS,
-    NOW,
-    ROUTINE,
-    Signs,
-    grade,
-    most_pressing,
-    shortest,
-)
+from triage.nlp.deadlines.limits import shortest
+from triage.nlp.urgency import DAYS_JUST_MISSED, LEVELS, NOW, ROUTINE, Signs, grade, most_pressing
 
 
 @dataclass

@@ -23,6 +23,7 @@ from triage.learning.models import ModelVersion, VersionQuerySet
 from triage.nlp.fairness import counterfactuals
 from triage.nlp.fairness.counterfactuals import SIGNS, WORDINGS, Results
 from triage.nlp.language import identify
+from triage.nlp.levels import urgency_level
 from triage.nlp.screening import Screen
 
 # The stories as the default encoders read them. scripts/embed-examples writes it.
@@ -104,7 +105,7 @@ def _urgency(version: ModelVersion, progress: Progress) -> None:
             cache=StoredEmbeddings({}, SHIPPED),
             multilingual_name=settings.MULTILINGUAL_ENCODER or None,
         )
-        level = partial(counterfactuals.urgency_level, screen=screen)
+        level = partial(urgency_level, screen=screen)
         levels = _each_story(digest, lambda story: list(map(level, story)), progress)
         changes = counterfactuals.urgency_changes(levels)
     _store(version, {"screen": digest, **changes})

@@ -1,11 +1,11 @@
 """Phone spelling, spelt out, since an encoder cuts "bathrm" or "2nite" into pieces without meaning.
 
 Only a text with several abbreviations is touched. There, an unknown word is likely to be misspelt,
-and a lone "n" or "2" likely to be a word. `python -m triage.nlp.spelling` renews the word counts.
+and a lone "n" or "2" likely to be a word. `word_counts` makes the list of known words.
 """
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from math import log
@@ -214,20 +214,3 @@ def _indexes() -> tuple[dict[str, list[str]], dict[tuple[str, int], list[str]]]:
         by_sound[_consonants(word)].append(word)
         by_shape[word[0], len(word)].append(word)
     return by_sound, by_shape
-
-
-def count_words() -> str:
-    """The words of our own stories, less the misspellings, which are rare in English at large."""
-    from triage.nlp.redaction.lexicon import load_lexicon
-    from triage.nlp.screening.lessons import read_examples
-    from triage.nlp.stories import read_area_stories
-
-    texts = [*(story.text for story in read_area_stories()), *read_examples()]
-    text, usage = " ".join(texts).lower().replace("'", "").replace("’", ""), load_lexicon().usage
-    counts = Counter(re.findall(r"\b[a-z]+\b", text))
-    kept = (word for word, count in counts.items() if count >= 8 or usage(word).zipf >= 2.5)
-    return "".join(f"{word}\t{counts[word]}\n" for word in sorted(kept))
-
-
-if __name__ == "__main__":
-    COUNTS.write_text(count_words(), "utf-8")

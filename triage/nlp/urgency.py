@@ -3,10 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, timedelta
-from typing import TYPE_CHECKING, NamedTuple
-
-if TYPE_CHECKING:
-    from triage.nlp.deadlines import TimeLimit
+from typing import NamedTuple
 
 NOW, SOON, ROUTINE = LEVELS = ("now", "soon", "routine")
 # A threat of one of these kinds can cost a life. The others threaten a home or liberty.
@@ -90,11 +87,6 @@ def most_pressing(days: Collection[date], received: date, today: date) -> date |
     """The first deadline that is ahead, or has just passed while waiting, or else the last."""
     ahead = [day for day in days if day >= max(received, today - timedelta(DAYS_JUST_MISSED))]
     return min(ahead) if ahead else max(days, default=None)
-
-
-def shortest(limits: Collection["TimeLimit"], start: date) -> int | None:
-    """In days."""
-    return min(((limit.last_day(start) - start).days for limit in limits), default=None)
 
 
 def _days_left(signs: Signs, today: date) -> float:

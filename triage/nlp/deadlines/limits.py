@@ -1,6 +1,7 @@
 """Time limits: how long each is, and the event that starts it."""
 
 import tomllib
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -54,3 +55,8 @@ DEFAULT_LIMITS = tuple(
     for event in SHIPPED_EVENTS.values()
     for limit in event["limits"]
 )
+
+
+def shortest(limits: Collection[TimeLimit], start: date) -> int | None:
+    """In days."""
+    return min(((limit.last_day(start) - start).days for limit in limits), default=None)

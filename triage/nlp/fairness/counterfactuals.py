@@ -6,10 +6,9 @@ Results are JSON, and name stories by their rows, so that two models can be comp
 
 import json
 from collections.abc import Sequence
-from datetime import date
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,11 +16,7 @@ from numpy.typing import NDArray
 from triage.core.errors import ModelError
 from triage.nlp.evaluation.metrics import wilson
 from triage.nlp.interface import Matrix, suggest
-from triage.nlp.language import identify
-from triage.nlp.urgency import NOW, ROUTINE, Signs, grade, most_pressing, shortest
-
-if TYPE_CHECKING:
-    from triage.nlp.screening import Screen
+from triage.nlp.urgency import NOW, ROUTINE
 
 STORIES = Path(__file__).with_name("counterfactuals.jsonl")
 SIGNS = {
@@ -43,8 +38,6 @@ MEASURES = {
 }
 URGENCY_KEYS = ("screened", "now", "urgency", "now_to_routine")
 _ALPHA = 0.05
-# A Wednesday. With a fixed day, "on Friday" is always as far off.
-_WRITTEN = date(2026, 3, 4)
 
 Results = dict[str, Any]
 
@@ -79,24 +72,6 @@ def area_changes(probabilities: Matrix, exclusive: Sequence[bool]) -> Results:
         "first_area": _by_sign((first != first[:, :1]) & in_scope[:, None]),
         "suggested_areas": _by_sign((chosen != chosen[:, :1]).any(axis=2)),
     }
-
-
-def urgency_level(text: str, screen: "Screen") -> str:
-    """The level of a new request with this story, under the default time limits."""
-    from triage.nlp.deadlines import read_deadlines
-
-    language = identify(text)
-    found = screen.assess(text, language)
-    dates = read_deadlines(text, _WRITTEN, language=language.code)
-    signs = Signs(
-        flags={flag.kind for flag in found.flags},
-        imminence=found.imminence,
-        watch=not language.readable,
-        due=most_pressing([it.date for it in dates.deadlines], _WRITTEN, _WRITTEN),
-        received=_WRITTEN,
-        running=shortest([it.limit for it in dates.undated], _WRITTEN),
-    )
-    return grade(signs, _WRITTEN).level
 
 
 def urgency_changes(levels: Sequence[Sequence[str]]) -> Results:

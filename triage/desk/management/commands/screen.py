@@ -14,8 +14,9 @@ from triage.desk.time_limits import Rules
 from triage.intake import dates
 from triage.intake.models import Request
 from triage.intake.stories import read_story_rows
+from triage.nlp.deadlines.limits import shortest
 from triage.nlp.screening import Assessment, Flag
-from triage.nlp.urgency import Signs, grade, most_pressing, shortest
+from triage.nlp.urgency import Signs, grade, most_pressing
 from triage.tables import read_table, write_table
 
 COLUMNS = [
