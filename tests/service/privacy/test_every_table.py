@@ -3,7 +3,7 @@ from pyrage.x25519 import Identity
 
 from tests.factories import make_request
 from tests.service.privacy.filling import MARK, fill, tables_holding
-from triage.desk.models import Answer, Clearance, SearchEntry
+from triage.desk.models import Answer, Clearance, Delivery, SearchEntry
 from triage.intake.models import Contact, Request
 from triage.service.backup import back_up, restore
 from triage.service.privacy import client_copy, erasure, personal_data
@@ -13,6 +13,8 @@ from triage.service.privacy.personal_data import dependants
 def test_export_backup_and_erasure_cover_every_table_and_field(transactional_db, tmp_path):
     request = make_request()
     words = fill(request)
+    # A restore holds back a hand-off that is still due, and says so in place of its failure.
+    Delivery.objects.update(due_at=None)
     assert len(words) > 40
 
     def absent_from(text):
