@@ -98,7 +98,8 @@ _SHORTEST, _SHORTEST_TYPO, _LONGEST = 3, 5, 20
 
 def spelt_out(text: str, story: str | None = None) -> str:
     """`story` is the whole, if the text is a part. Any other text comes back as it is."""
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for start, end, word in corrections(text, story):
         pieces += text[done:start], word
         done = end
