@@ -4,6 +4,7 @@ import pytest
 
 from reporting.reports import sources
 from tests.factories import make_request
+from triage.desk.models import Service
 from triage.intake import groups
 from triage.intake.models import Group, PublicForm
 from triage.web.staleness import seal
@@ -54,3 +55,12 @@ def test_an_unapproved_group_goes_with_its_last_member(elders):
     member.delete()
     groups.drop_unused()
     assert not Group.objects.filter(approved=False).exists() and Group.objects.count() == 10
+
+
+def test_merging_keeps_the_services_that_are_meant_for_a_group(elders, admin):
+    seniors = Group.objects.get(name="Seniors")
+    one, both = (Service.objects.create(name=name, contact="5550") for name in "AB")
+    one.groups.add(elders)
+    both.groups.add(elders, seniors)
+    groups.merge(elders, seniors, admin)
+    assert [*one.groups.all()] == [*both.groups.all()] == [seniors]

@@ -4,10 +4,10 @@ import hashlib
 from collections.abc import Iterable
 
 from django.db import transaction
+from django.db.models import ManyToManyRel
 
 from triage.accounts import audit
 from triage.accounts.models import User
-from triage.core.batches import batched
 from triage.core.errors import Refused
 from triage.intake.models import Group
 from triage.tables import fold
@@ -35,18 +35,27 @@ def _digest(name: str) -> str:
 
 @transaction.atomic
 def merge(group: Group, into: Group, by: User) -> None:
-    """Move every member, and have the old name mean the other group from now on."""
+    """Move its members and services, and have the old name mean the other group from now on."""
     held = Group.objects.select_for_update().order_by("pk").in_bulk([group.pk, into.pk])
     if len(held) < 2:
         raise Refused("Choose two different groups that both still exist.")
     group, into = held[group.pk], held[into.pk]
-    for members in batched(list(group.requests.values_list("pk", flat=True))):
-        into.requests.add(*members)
+    _move_links(group, into)
     into.merged += group.merged
     keep_name(into, group.name)
     into.save(update_fields=["merged"])
     group.delete()
     audit.record(by, audit.Action.CHANGED, "Merged two groups")
+
+
+def _move_links(group: Group, into: Group) -> None:
+    """Every many-to-many link, whichever app declares it."""
+    for relation in Group._meta.get_fields(include_hidden=True):
+        if isinstance(relation, ManyToManyRel):
+            field, links = relation.field, relation.through._default_manager  # type: ignore[union-attr]
+            holder, to = field.m2m_field_name(), field.m2m_reverse_field_name()
+            have_it = links.filter(**{to: into}).values(holder)
+            links.filter(**{to: group}).exclude(**{f"{holder}__in": have_it}).update(**{to: into})
 
 
 def drop_unused() -> None:
