@@ -124,7 +124,10 @@ def _store(
             annotation = tally.annotations.get(user_id) or Annotation()
             made_here = annotation.state in SUBMITTED and not annotation.imported
             spans = _spans(found, annotation, texts.get(tally.pk))
-            if annotation.areas == found.chosen and (made_here or annotation.spans == spans):
+            is_stored = made_here or (
+                annotation.spans == spans and not file.judges_more(annotation)
+            )
+            if annotation.areas == found.chosen and is_stored:
                 counts["unchanged"] += 1
             elif tally.pk not in usable:
                 found.bad.add(found.row, file.not_usable)

@@ -12,7 +12,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 
-from annotation.models import SUBMITTED, State
+from annotation.models import SUBMITTED, Annotation, State
 from triage.accounts.models import digest
 from triage.areas.models import Area, check_together
 from triage.core.batches import batched
@@ -78,6 +78,10 @@ class Votes:
     def judged(self, found: FileVote) -> list[str]:
         left_out = set(found.not_judged).difference(found.chosen)
         return [area for area in self.areas if area in self.offered and area not in left_out]
+
+    def judges_more(self, stored: Annotation) -> bool:
+        """Whether the file shows that this annotator, who chose the same, had more on offer."""
+        return False
 
     def address_of(self, name: str) -> str:
         if not (0 < len(name) <= MAX_NAME_LENGTH):

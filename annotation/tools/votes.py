@@ -5,6 +5,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
+from annotation.models import Annotation
 from annotation.tools.exports import Export, Found
 from annotation.tools.texts import Texts
 from annotation.vote_files import FileVote, Votes
@@ -44,12 +45,19 @@ class ToolVotes(Votes):
         super().__init__(spool)
         self._held, self._name, self._released = held, name, released
         self._found, self._texts = _Held(held), Texts()
+        # An export does not list the project's labels, so only those that it uses were on offer.
+        self.offered = set()
+
+    def judges_more(self, stored: Annotation) -> bool:
+        """A fuller export of the same project shows more of what was on offer."""
+        return self.offered > set(stored.judged)
 
     def read(self, exports: Sequence[Export], progress: Progress) -> None:
         self._bad = [export.bad for export in exports]
         for number, export in enumerate(exports):
             for batch in batched(export):
                 self._held.add((number, [*map(tuple, batch)]))
+                self.offered.update(area for found in batch for area in found.areas)
                 progress("Reading rows", batch[-1].row, 0)
             self.counts.update(export.counted)
         self._texts.look_up(self._found)
@@ -82,7 +90,6 @@ class ToolVotes(Votes):
             except Refused as fault:
                 self._bad[export].add(found.row, str(fault))
                 continue
-            self.offered.update(found.areas)
             text = found.text if found.spans else ""
             yield (
                 stored.pk,

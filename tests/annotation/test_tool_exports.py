@@ -41,7 +41,7 @@ TASK = {
     "predictions": [{"result": results(topic={"choices": ["Tax"]})}],
     "annotations": [
         {"completed_by": 3, "updated_at": "2", "result": results(label=region(BOND, HOUSING))},
-        {"completed_by": 3, "updated_at": "1", "result": results(topic={"choices": ["Tax"]})},
+        {"completed_by": 3, "updated_at": "1", "result": results(topic={"choices": [WORK]})},
         {"completed_by": 5, "was_cancelled": True, "result": results(topic={"choices": ["Tax"]})},
         {
             "completed_by": {"id": 4, "email": "bo@example.org"},
@@ -235,3 +235,15 @@ def test_declaring_queues_no_old_emergency_and_closes_no_waiting_request(load):
     load("kim.jsonl", [old, {"text": TEXT, "label": [WORK]}], "--released")
     assert Annotation.objects.count() == 2
     assert list(Request.objects.filter(case__open=True)) == [waiting]
+
+
+def test_only_areas_that_an_export_uses_were_judged(load):
+    def judged():
+        own = Annotation.objects.get(annotator__name="Label Studio user 3")
+        return set(Area.objects.filter(pk__in=own.judged).values_list("name", flat=True))
+
+    load("part.json", FLAT[:1], "--released")
+    assert judged() == {HOUSING}
+    for rows in FLAT, FLAT[:1]:
+        load("more.json", rows)
+        assert judged() == {HOUSING, WORK}
