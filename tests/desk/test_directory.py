@@ -82,6 +82,16 @@ def test_postcodes_are_matched_as_people_write_them():
     assert not any(postcodes.holds(listed, it) for it in ("3208", "8000", "SW1 1AA", "unknown"))
 
 
+@pytest.mark.parametrize(
+    ("typed", "serves"), [("٣٠٥٦", True), ("２０００", False), ("none", None), ("30", None)]
+)
+def test_a_postcode_is_read_in_any_digits_and_what_is_none_rules_nothing_out(db, typed, serves):
+    request = reviewed()
+    request.contact = Contact.objects.create(request=request, postcode=typed)
+    service("Local", HOUSING, postcodes="3000-3207")
+    assert directory.ranked(request, [])[0].serves is serves
+
+
 def test_services_are_ranked_for_the_request_and_say_why(db):
     request = reviewed()
     request.contact = Contact.objects.create(request=request, postcode="3056", language="vi")

@@ -118,7 +118,7 @@ def ranked(request: Request, areas: Collection[Area], referred: Collection[int] 
             description,
             has_areas,
             bool(served),
-            postcodes.holds(served, postcode) if served and postcode else None,
+            postcodes.holds(served, postcode) if served else None,
             bool(sought and speaks) and sought in speaks.casefold().split(", "),
             taken.get(pk, ()),
             meant_for.get(pk, ()),

@@ -3,7 +3,6 @@
 The result is only ever shown to staff. It closes, moves and tells nobody.
 """
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -118,12 +117,9 @@ class Rules:
         return (known or judged or [Reason(rule.question, "", Result.UNKNOWN, outdated)])[0]
 
     def _by_postcode(self, typed: str) -> Reason:
-        code = re.sub(r"\d", lambda digit: str(int(digit[0])), typed)
-        if postcodes.holds(self.stored.postcodes, code):
-            return Reason("Postcode", typed, Result.YES)
-        # "None", or half a postcode, does not say that they live elsewhere.
-        is_one = re.search(r"\d{3}|(?i:[A-Z]\d)", code)
-        return Reason("Postcode", typed, Result.NO if is_one else Result.UNKNOWN)
+        inside = postcodes.holds(self.stored.postcodes, typed)
+        result = Result.UNKNOWN if inside is None else Result.YES if inside else Result.NO
+        return Reason("Postcode", typed, result)
 
 
 def _rank(result: Result) -> int:

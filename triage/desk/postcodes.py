@@ -4,11 +4,13 @@ import re
 from functools import lru_cache
 
 from triage.core.errors import Refused
+from triage.intake.digits import plain_digits
 
 _RANGE = re.compile(r"(?<=\d)\s*(?:[-‐‑–—]|TO)\s*(?=\d)")
 _ITEM = re.compile(
     r"\d{3,6}(-\d{3,6})?|[A-Z\d]{1,7}\*|(?=.*\d)(?=.*[A-Z])[A-Z\d]{2,4}( [A-Z\d]{2,3})?"
 )
+_POSTCODE = re.compile(r"\d{3}|[A-Z]\d")
 
 
 def tidy(typed: str) -> str:
@@ -24,12 +26,17 @@ def tidy(typed: str) -> str:
     return ", ".join(dict.fromkeys(items))
 
 
-def holds(listed: str, postcode: str) -> bool:
-    """Whether a tidy list holds it. Numbers go by value, as spreadsheets drop a leading zero."""
+def holds(listed: str, postcode: str) -> bool | None:
+    """Whether a tidy list holds it. Numbers go by value, as spreadsheets drop a leading zero.
+
+    None for "none" or half a postcode, which does not say that they live elsewhere.
+    """
     (exact, ranges, prefixes), (number, code) = _parts(listed), _read(postcode)
     if number in exact or code in exact or code[:-3] in exact or code.startswith(prefixes):
         return True
-    return bool(ranges) and any(number in span for span in ranges)
+    if any(number in span for span in ranges):
+        return True
+    return False if _POSTCODE.search(code) else None
 
 
 # A review page asks this of every service in the directory.
@@ -46,5 +53,6 @@ def _parts(listed: str) -> tuple[frozenset[int | str], tuple[range, ...], tuple[
 
 @lru_cache(1)
 def _read(postcode: str) -> tuple[int, str]:
+    postcode = plain_digits(postcode)
     digits = re.search(r"\b\d{3,6}\b", postcode, re.ASCII)
     return int(digits[0]) if digits else -1, "".join(postcode.upper().split())

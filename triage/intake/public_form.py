@@ -16,6 +16,7 @@ from django.utils.translation import gettext_noop
 
 from triage.intake import languages
 from triage.intake.catalogues import ENGLISH, NAMES
+from triage.intake.digits import plain_digits
 from triage.intake.eligibility import asks_postcode
 from triage.intake.forms import ContactForm, StoryField
 from triage.intake.models import MAX_NAME_LENGTH, MAX_STORY_LENGTH, Group, Party, PublicForm
@@ -176,12 +177,12 @@ class AskForm(ContactForm):
         fields = super().for_arrival()
         del fields["key"], fields["asked"]
         answers = [
-            [question, fields.pop(name) if choices else _plain_digits(fields.pop(name))]
+            [question, fields.pop(name) if choices else plain_digits(fields.pop(name))]
             for name, (question, choices) in self._asked.items()
         ]
         contact = fields["contact"]
         contact["answers"] = [pair for pair in answers if pair[1]]
-        contact["safe_times"] = _plain_digits(contact["safe_times"])
+        contact["safe_times"] = plain_digits(contact["safe_times"])
         return fields
 
 
@@ -194,15 +195,10 @@ def _field(question: str, choices: list[str]) -> forms.Field:
     return field
 
 
-def _plain_digits(typed: str) -> str:
-    """Staff must be able to read a number, whichever keyboard it came from."""
-    return re.sub(r"\d", lambda digit: str(int(digit[0])), typed)
-
-
 def _for_machines(typed: str) -> str:
     """Chinese keyboards give a wide @, and numbers pasted from Arabic carry direction marks."""
     narrow = unicodedata.normalize("NFKC", typed)
-    return _plain_digits("".join(it for it in narrow if unicodedata.category(it) != "Cf"))
+    return plain_digits("".join(it for it in narrow if unicodedata.category(it) != "Cf"))
 
 
 def _code_of(typed: str) -> str | None:
