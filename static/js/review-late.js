@@ -10,7 +10,7 @@ const changed = [...document.querySelectorAll("textarea, input")].some(
 );
 let seal = document.querySelector("[name=as_seen]").value;
 let touched = changed || Boolean(document.getElementById("note").value || document.querySelector(".govuk-error-summary, [data-unsaved]"));
-document.addEventListener("input", () => (touched = true));
+for (const type of ["input", "restored"]) document.addEventListener(type, () => (touched = true));
 
 // Each copy of a form has a token of its own, which is no reason to replace it.
 const drawn = (part) => part.innerHTML.replace(/name="(csrfmiddlewaretoken|as_seen)" value="[\w.]+"| open=""/g, "");

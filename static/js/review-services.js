@@ -28,7 +28,9 @@ function lookSoon() {
   if (lists[0]) timer = setTimeout(look, 200);
 }
 
-document.addEventListener("input", ({ target }) => ["areas", "find"].includes(target.name) && lookSoon());
+for (const type of ["input", "restored"]) {
+  document.addEventListener(type, ({ target }) => ["areas", "find"].includes(target.name) && lookSoon());
+}
 if (form.querySelector("[name=areas]:checked:not([checked]), [name=areas][checked]:not(:checked)")) lookSoon();
 form.addEventListener("submit", (event) => {
   if (event.submitter?.name !== "look") return;

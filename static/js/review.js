@@ -50,10 +50,15 @@ function add(item) {
   added.querySelector("ul").append(item);
 }
 
-// Ticks that come back after another form was sent must not be left out of sight.
-for (const box of boxes) {
-  if (box.checked && others.contains(box)) add(box.closest("li"));
+// Ticks that the browser or drafts.js puts back must not be left out of sight.
+function showTicked() {
+  for (const box of boxes) {
+    if (box.checked && others.contains(box)) add(box.closest("li"));
+  }
+  narrow();
+  number();
 }
+form.addEventListener("restored", showTicked);
 
 find.addEventListener("input", narrow);
 find.addEventListener("keydown", (event) => {
@@ -94,4 +99,4 @@ document.addEventListener("keydown", (event) => {
   control.click();
 });
 document.getElementById("finder").hidden = document.getElementById("keys").hidden = false;
-number();
+showTicked();

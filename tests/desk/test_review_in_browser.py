@@ -65,3 +65,20 @@ def test_two_people_on_a_flagged_blind_request_lose_nothing(
     expect(mine.locator(".timeline")).to_contain_text("She is safe tonight.")
     review = request.reviews.get()
     assert review.blind and review.areas.get().name == WORK and case_of(request).open
+
+
+def test_ticks_that_outlast_another_form_are_in_view_and_rank_the_directory(
+    page_for, intake, suggested
+):
+    directory()
+    page = page_for(intake, **LAPTOP)
+    page.goto(f"/requests/{suggested({HOUSING: 0.9}).pk}/")
+    page.get_by_role("checkbox", name=HOUSING).uncheck()
+    page.locator("#find").fill("Migration")
+    page.locator("#find").press("Enter")
+    page.get_by_text("Worth asking them").click()
+    page.locator("#ask-party").fill("Acme Foods")
+    page.get_by_role("button", name="Save their answer").click()
+    expect(page.get_by_text("Taken down by staff")).to_be_visible()
+    expect(page.locator("#added").get_by_role("checkbox", name="Migration")).to_be_checked()
+    expect(page.locator("#best-services li").first).to_contain_text("Takes Migration")
