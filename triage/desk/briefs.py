@@ -1,6 +1,7 @@
 """All that a lawyer may know of a matter. Pages and the API show nothing else."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 
 from django.db.models import F
@@ -12,11 +13,12 @@ from triage.desk import intake_record, precautions
 from triage.desk.intake_record import Client, Outline, Story
 from triage.desk.models import Matter
 from triage.desk.related import decided_areas
-from triage.intake import release
+from triage.intake import languages, release
 from triage.intake.models import Release, Request
 from triage.web.staleness import Facts
 
 State = Matter.State
+_LANGUAGE = re.compile(r"[^\W\d]+([ -][^\W\d]+)?")
 
 
 @dataclass(frozen=True)
@@ -92,8 +94,11 @@ def read(matter: Matter) -> Brief:
 def _brief(matter: Matter) -> Brief:
     request, accepted = matter.request, matter.state == State.ACCEPTED
     clients = [name for name in (request.client_name, *request.former_names) if name]
+    outline = intake_record.outline(request)
+    if not accepted and _may_identify(request, outline.language):
+        outline = replace(outline, language="Ask the intake team")
     return Brief(
-        **vars(intake_record.outline(request)),
+        **vars(outline),
         id=matter.pk,
         state=matter.state,
         offered_at=matter.offered_at,
@@ -105,6 +110,13 @@ def _brief(matter: Matter) -> Brief:
         story=intake_record.story(request) if accepted else None,
         changes=precautions.unread(matter),
     )
+
+
+def _may_identify(request: Request, language: str) -> bool:
+    """The box for a language takes any words, and nobody de-identifies them."""
+    if language in ("", request.case.language_name, *languages.names().values()):
+        return False
+    return not _LANGUAGE.fullmatch(language) or bool(identifying_words(request, language))
 
 
 def released_text(request_id: int) -> str | None:

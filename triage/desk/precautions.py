@@ -15,10 +15,10 @@ from triage.web.staleness import Facts, changes, seal
 
 
 def fetched(matters: QuerySet[Matter]) -> QuerySet[Matter]:
-    """With all that `of` reads, in three queries."""
+    """With all that `of` reads, in four queries."""
     joined = matters.select_related("request__contact")
     short = joined.defer("request__text", "request__translation")
-    return short.prefetch_related("request__flags", "request__deadlines")
+    return short.prefetch_related("request__flags", "request__deadlines", "request__parties")
 
 
 def of(matter: Matter) -> Facts:
@@ -28,6 +28,7 @@ def of(matter: Matter) -> Facts:
     for deadline in request.deadlines.all():
         if deadline.state != Deadline.State.DISMISSED:
             days[f"Deadline: {deadline.label}"].append(formats.localize(deadline.date))
+    changed = max((it.at for it in request.changes), default=None)
     return {
         **{
             f"Safety flag: {flag.label}": f"Raised on {_moment(flag.raised_at)}"
@@ -42,6 +43,8 @@ def of(matter: Matter) -> Facts:
         "E-mail address": contact.email or "None",
         "Safe times": contact.safe_times or "None given",
         **{label: "; ".join(dates) for label, dates in days.items()},
+        "Other parties": "; ".join(request.opponents) or "None",
+        **({"Their story": f"Added to or corrected on {_moment(changed)}"} if changed else {}),
         **({"Message from staff": matter.message} if matter.message else {}),
     }
 

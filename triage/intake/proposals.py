@@ -104,7 +104,11 @@ def follow_record(request: Request, by: User | None) -> None:
         return
     if _is_untouched(row):
         row.delete()
-    elif any(
-        not it.may_be_word or any(row.text[s.start].isupper() for s in it.spans) for it in found
-    ):
+    elif any(_is_plain(it, row.text) for it in found):
         release.pull_back(request.pk, by, NOW_IDENTIFIES)
+
+
+def _is_plain(found: release.Finding, text: str) -> bool:
+    """It is no ordinary word in lower case that happens to be spelt like a name."""
+    firsts = (text[span.start] for span in found.spans)
+    return not found.may_be_word or any(it.isupper() or it.isdigit() for it in firsts)

@@ -1,6 +1,8 @@
 """Releasing a de-identified text, correcting it and pulling it back, and which to check next."""
 
-from collections.abc import Collection, Sequence
+import calendar
+import re
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from django.db import transaction
@@ -11,17 +13,21 @@ from triage.accounts import audit
 from triage.accounts.models import User
 from triage.core.errors import Conflict, Refused
 from triage.intake.differences import mover
+from triage.intake.digits import plain_digits
 from triage.intake.drafts import Draft
 from triage.intake.models import WITH_STORY, Contact, Labels, Release, Request
 from triage.intake.signals import consent_withdrawn, text_corrected, usability_changed
 from triage.intake.stages import Trigger
 from triage.intake.stories import story_fault
 from triage.intake.triggers import fire
-from triage.nlp.redaction.recorded import find_leaks
+from triage.nlp.redaction.recorded import Leak, find_leaks
 from triage.nlp.redaction.spans import Span
 from triage.nlp.redaction.words import fold
 
 State = Release.State
+_POSTCODE = re.compile(r"\d{4,6}|\b[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z][A-Z\d]\b", re.IGNORECASE)
+_MONTH = "|".join({*calendar.month_name[1:], *calendar.month_abbr[1:]})
+_NO_POSTCODE = rf"(?:[$£€]\s?|(?<=\d)[/.-]|\b(?:{_MONTH})(?: \d\d?)?,? )\d+"
 
 
 LISTS = {
@@ -60,16 +66,28 @@ class StillIdentifies(Refused):
 
 
 def findings(request: Request, text: str) -> list[Finding]:
-    """What the text still holds of the names, phone number and e-mail address on record."""
+    """What the text still holds of the names and contact details on record."""
     contacts = Contact.objects.filter(pk=request.pk)
     phones, emails = [c.phone for c in contacts], [c.email for c in contacts]
     found: dict[str, Finding] = {}
-    for span, may_be_word in find_leaks(text, request.recorded_names, phones, emails):
+    leaks = find_leaks(text, request.recorded_names, phones, emails)
+    leaks += [leak for contact in contacts for leak in _postcodes(text, contact.postcode)]
+    for span, may_be_word in sorted(leaks):
         words = text[span.start : span.end]
         found.setdefault(words.lower(), Finding(words, span.kind, may_be_word, [])).spans.append(
             span
         )
     return list(found.values())
+
+
+def _postcodes(text: str, postcode: str) -> Iterator[Leak]:
+    """One of digits alone may be some other number, and is if it is an amount or ends a date."""
+    if not (found := _POSTCODE.search(plain_digits(postcode))):
+        return
+    code = r"\s?".join("".join(found[0].split()))
+    for match in re.finditer(rf"(?i){_NO_POSTCODE}|\b({code})\b", plain_digits(text)):
+        if match[1]:
+            yield Leak(Span(*match.span(), "place"), match[1].isdigit())
 
 
 def belies_declaration(text: str, names: Sequence[str], phone: str = "", email: str = "") -> bool:

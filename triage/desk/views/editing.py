@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -11,6 +12,7 @@ from triage.accounts import audit
 from triage.accounts.access import SignedInRequest, allow
 from triage.accounts.models import Role
 from triage.desk import dossier, editing, rewrites
+from triage.desk.models import Event
 from triage.desk.views.queue import filters
 from triage.intake.details import DetailsForm
 from triage.intake.models import MAX_NAME_LENGTH, Request
@@ -18,6 +20,7 @@ from triage.web.forms import posted, refusals
 from triage.web.responses import done
 from triage.web.staleness import guard, guarded
 
+STILL_OLD = "Your case management system still has the old details. Correct them there too."
 ASK_AGAIN = (
     "The {} has changed, so its ticks have been cleared. "
     "Tick what they say is safe for the new one, if anything, and save again."
@@ -103,6 +106,8 @@ def edit(request: SignedInRequest, pk: int) -> HttpResponse:
             said = (
                 "The details are saved, and checked again." if changed else "Nothing was changed."
             )
+            if changed and subject.events.filter(kind=Event.Kind.HANDED_OVER).exists():
+                messages.warning(request, STILL_OLD)
             return done(request, said, back)
     audit.record(request.user, audit.Action.VIEWED, "Viewed the details, to edit them", [pk])
     context = {"form": form, "title": f"Edit details of {subject}", "back": back}
