@@ -1,7 +1,7 @@
 import pytest
 from django.utils import timezone
 
-from tests.desk.steps import THREAT, case_of, offered, reviewed
+from tests.desk.steps import THREAT, case_of, offered, ready_for_a_lawyer, reviewed
 from tests.factories import FAMILY, HOUSING, NOT_LEGAL, WORK, area, make_request, make_user
 from tests.pages import Page
 from triage.desk import matters
@@ -186,3 +186,10 @@ def test_saving_the_note_or_searching_keeps_the_choices_without_scripts(
     then.send("do/refer/")
     assert (decided(request), referred(request)) == ({WORK}, [jobs])
     assert request.events.filter(note="Rang.").count() == 1
+
+
+def test_a_request_that_is_ready_for_a_lawyer_opens_on_refer_if_none_has_room(page_of):
+    request = ready_for_a_lawyer()
+    assert page_of(request).context["tab"] == "refer"
+    make_user("lawyer")
+    assert page_of(request).context["tab"] == "offer"

@@ -23,6 +23,10 @@ def follow(request: Request, move: Move, new: list[Change], by: User | None, **_
         found = held[request.pk]
         found.move(move)
         screening.note_language(found.case, request)
+        if any(it.how != How.REWORDED for it in new):
+            found.case.heard_from_client()
+        if any(it.how == How.TOLD for it in new):
+            found.case.set_aside = False  # Staff have spoken to them, so it is no junk.
         if new:
             found.case.read_at = None
             if not found.case.readable:

@@ -176,6 +176,11 @@ class Case(models.Model):
     def return_to_staff(self) -> None:
         self.move(self.State.HAND_OFF if self.reviewed_at else self.State.WAITING)
 
+    def heard_from_client(self) -> None:
+        """Waiting for them would keep what they have said from "next" until the follow-up."""
+        if self.waiting_for_client:
+            self.waiting_for_client, self.follow_up = False, timezone.localdate()
+
     def require(self, *states: State) -> None:
         if self.state not in states:
             raise Conflict(f"Nothing was changed, as it is now {self.get_state_display().lower()}.")

@@ -12,7 +12,7 @@ from triage.accounts.models import User
 from triage.areas.models import Area
 from triage.core.errors import Conflict, Refused
 from triage.desk import cases, names
-from triage.desk.models import Answer, Case, Event, Flag, QuestionKind
+from triage.desk.models import Answer, Case, Event, Flag, Outcome, QuestionKind
 from triage.desk.models.questions import MAX_ANSWER_LENGTH
 from triage.desk.questions import display, selection, wording
 from triage.desk.questions.question import (
@@ -23,6 +23,7 @@ from triage.desk.questions.question import (
     UNSAFE,
     Question,
 )
+from triage.desk.stored import Stored
 from triage.intake import proposals
 from triage.intake.models import MAX_NAME_LENGTH, Party, Request
 from triage.intake.public_languages import in_english
@@ -107,7 +108,7 @@ def _may_hold_a_date(answer: Answer) -> bool:
 
 def _in_danger_of(request: Request) -> list[str]:
     """They have not said what from, so it is whatever the story points to."""
-    signs = selection.dangers(request) or list(request.flags.values_list("kind", flat=True))
+    signs = selection.dangers(Stored(request)) or [it.kind for it in request.flags.all()]
     return [it for it in signs if it in THREATS_TO_LIFE][:1] or signs[:1] or ["violence"]
 
 
@@ -122,7 +123,13 @@ def _tell_staff(request: Request, case: Case, answer: Answer) -> None:
         return
     cases.log(request, answer.by, Event.Kind.ANSWERED, "" if answer.own else "Took down an answer")
     is_news = answer.typed or answer.value not in (SAFE, UNKNOWN, NONE_OF_THESE)
+    if not answer.own:
+        case.set_aside = False
+    elif is_news:
+        case.heard_from_client()
     if case.state in Case.FINISHED and (answer.flagged or (answer.own and is_news)):
+        # Whoever sent junk still holds its questions, and could bring it all back.
+        case.set_aside = answer.own and case.outcome == Outcome.SPAM
         case.return_to_staff()
         cases.log(request, None, Event.Kind.REOPENED, "Back in the queue, because of an answer")
 
@@ -159,7 +166,7 @@ def _add_party(request: Request, name: str, by: User | None) -> None:
 def take_down(request: Request, by: User, question: str, answer: str, own: bool = False) -> None:
     """For staff and programs, who name a question by its key. A repeat changes nothing."""
     # Whether they are safe can be told at any time.
-    asked = {it.key: it for it in (*display.questions_for(request), selection.SAFETY)}
+    asked = {it.key: it for it in (*display.questions_for(Stored(request)), selection.SAFETY)}
     if question in asked and record(request, asked[question], answer, by, own):
         return
     stored = request.answers.filter(key=question)

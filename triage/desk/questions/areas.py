@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from triage.areas.models import Area
 from triage.desk.models import QuestionKind
 from triage.desk.questions.question import NONE_OF_THESE
-from triage.intake.models import Request
+from triage.desk.stored import Stored
 from triage.nlp import clarification
 
 
@@ -20,19 +20,18 @@ class Order:
     chosen: Area | None
 
 
-def probabilities(request: Request) -> dict[Area, float]:
+def probabilities(stored: Stored) -> dict[Area, float]:
     """The model's, for today's areas. Empty until it has read the story, or if it cannot."""
-    suggestion = getattr(request, "suggestion", None)
-    if not (suggestion and request.case.readable and any(suggestion.probabilities.values())):
+    suggestion = getattr(stored.request, "suggestion", None)
+    if not (suggestion and stored.case.readable and any(suggestion.probabilities.values())):
         return {}
-    areas = Area.objects.current().brief()
-    return {area: suggestion.probabilities.get(str(area.pk), 0) for area in areas}
+    return {area: suggestion.probabilities.get(str(area.pk), 0) for area in stored.current_areas}
 
 
-def answered_order(request: Request) -> Order | None:
+def answered_order(stored: Stored) -> Order | None:
     """None without an answer. Staff get it through `display`, which keeps blind reviews blind."""
-    answer = request.answers.filter(kind=QuestionKind.AREA).last()
-    if not (answer and (model := probabilities(request))):
+    answer = next((it for it in stored.all_answers[::-1] if it.kind == QuestionKind.AREA), None)
+    if not (answer and (model := probabilities(stored))):
         return None
     by_id = {area.pk: area for area in model}
     if answer.value == NONE_OF_THESE:

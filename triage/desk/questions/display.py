@@ -7,6 +7,7 @@ from triage.desk.models import Answer, Case
 from triage.desk.models.questions import FROM_THE_MODEL
 from triage.desk.questions import areas, selection
 from triage.desk.questions.question import Question
+from triage.desk.stored import Stored
 from triage.intake.models import Request
 
 WITHHELD = "A further question"
@@ -36,15 +37,16 @@ def is_hidden(case: Case, kind: str) -> bool:
     return case.blind and kind in FROM_THE_MODEL
 
 
-def answers_of(request: Request) -> list[ShownAnswer]:
+def answers_of(request: Request | Stored) -> list[ShownAnswer]:
     """The one way in which pages and the API get answers, so that a blind review stays blind.
 
     Words that raised a flag are shown even then, but without their question.
     """
+    stored = request if isinstance(request, Stored) else Stored(request)
     return [
         _shown(it, WITHHELD if hidden else it.question)
-        for it in request.answers.select_related("by")
-        if not (hidden := is_hidden(request.case, it.kind)) or it.flagged
+        for it in stored.all_answers
+        if not (hidden := is_hidden(stored.case, it.kind)) or it.flagged
     ]
 
 
@@ -53,10 +55,10 @@ def _shown(it: Answer, question: str) -> ShownAnswer:
     return ShownAnswer(it.pk, it.kind, question, it.text, it.own, by, it.at, it.typed, it.flagged)
 
 
-def questions_for(request: Request) -> list[Question]:
+def questions_for(stored: Stored) -> list[Question]:
     """What staff or a program could still usefully ask."""
-    return [it for it in selection.choose(request) if not is_hidden(request.case, it.kind)]
+    return [it for it in selection.choose(stored) if not is_hidden(stored.case, it.kind)]
 
 
-def area_order(request: Request) -> areas.Order | None:
-    return None if request.case.blind else areas.answered_order(request)
+def area_order(stored: Stored) -> areas.Order | None:
+    return None if stored.case.blind else areas.answered_order(stored)

@@ -13,6 +13,7 @@ from triage.desk.models import Case, Prompt, QuestionKind
 from triage.desk.models.questions import MOST_QUESTIONS
 from triage.desk.questions import selection
 from triage.desk.questions.question import Question
+from triage.desk.stored import Stored
 from triage.guidance import readings
 from triage.guidance.models import Entry
 from triage.intake.models import PublicForm, Request, Step
@@ -57,14 +58,14 @@ def wait_for_workers(request: Request) -> None:
 
 def next_prompt(request: Request) -> Prompt | None:
     """The question in front of the person: the one that they have not dealt with, or a new one."""
-    put = list(request.prompts.all())
-    answered = set(request.answers.values_list("key", flat=True))
+    put, stored = list(request.prompts.all()), Stored(request)
+    answered = {it.key for it in stored.all_answers}
     if open_ := [it for it in put if not it.done and it.question["key"] not in answered]:
         return open_[0]
     if len(put) >= MOST_QUESTIONS:
         return None
     asked = [Question(**it.question) for it in put]
-    fresh = (it for it in selection.choose(request) if not any(_same(it, old) for old in asked))
+    fresh = (it for it in selection.choose(stored) if not any(_same(it, old) for old in asked))
     if not (question := next(fresh, None)):
         return None
     with transaction.atomic():
@@ -83,7 +84,7 @@ def _same(one: Question, other: Question) -> bool:
 
 def urgent_lines(request: Request, service: PublicForm) -> list[tuple[str, list[str]]]:
     """On signs of danger: the first crisis contact, and those that help with that danger."""
-    if not (kinds := selection.dangers(request)):
+    if not (kinds := selection.dangers(Stored(request))):
         return []
     fits = re.compile("|".join(_HELPS_WITH[kind] for kind in kinds), re.IGNORECASE).search
     return [line for place, line in enumerate(service.helplines) if not place or fits(line[0])]
@@ -92,5 +93,5 @@ def urgent_lines(request: Request, service: PublicForm) -> list[tuple[str, list[
 def guidance(request: Request) -> Entry | None:
     """None unless the story has been screened, and shows no sign that a life is at risk."""
     unscreened = request.case.unscreened(statuses([request.pk])[request.pk])
-    at_risk = THREATS_TO_LIFE.intersection(selection.dangers(request))
+    at_risk = THREATS_TO_LIFE.intersection(selection.dangers(Stored(request)))
     return None if unscreened or at_risk else readings.for_public(request)

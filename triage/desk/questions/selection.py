@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Iterator
 
-from triage.desk import deadlines
 from triage.desk.models import Answer, AreaQuestion, QuestionKind, QuestionSettings
 from triage.desk.questions import areas, wording
 from triage.desk.questions.question import NONE_OF_THESE, NOT_SURE, SAFE, UNSAFE, Question
-from triage.intake.models import Request
+from triage.desk.stored import Stored
 from triage.intake.public_languages import register_texts
 from triage.nlp import clarification
 
@@ -23,19 +22,19 @@ SAFETY = Question(
 PARTY = Question(Kind.PARTY, "party", wording.WHO, wording.WHO_HINT)
 
 
-def choose(request: Request) -> list[Question]:
+def choose(stored: Stored) -> list[Question]:
     """Those without an answer, first what would most change the outcome.
 
     Staff get them through `display`, which keeps blind reviews blind.
     """
-    if request.is_past_client:
+    if stored.request.is_past_client:
         return []
-    settings, answers = QuestionSettings.load(), list(request.answers.all())
+    settings, answers = QuestionSettings.load(), stored.all_answers
     found = [
         question
         for kind, questions in _QUESTIONS.items()
         if getattr(settings, kind)
-        for question in questions(request, [it for it in answers if it.kind == kind])
+        for question in questions(stored, [it for it in answers if it.kind == kind])
     ]
     # A story that touches several limits must not use up every question on dates.
     dates = [it for it in found if it.is_date]
@@ -43,22 +42,21 @@ def choose(request: Request) -> list[Question]:
     return [*(it for it in found if it not in later), *later]
 
 
-def dangers(request: Request) -> list[str]:
+def dangers(stored: Stored) -> list[str]:
     """The kinds of danger that the request shows signs of, the flagged ones first."""
-    flags = request.flags.warnings().values_list("kind", flat=True)
-    return [*flags, *request.hints.filter(kind__in=_GRAVEST).values_list("kind", flat=True)]
+    hinted = (it.kind for it in stored.hints if it.kind in _GRAVEST)
+    return [*(it.kind for it in stored.warnings), *hinted]
 
 
-def _safety(request: Request, answers: list[Answer]) -> Iterator[Question]:
-    if not answers and dangers(request):
+def _safety(stored: Stored, answers: list[Answer]) -> Iterator[Question]:
+    if not answers and dangers(stored):
         yield SAFETY
 
 
-def _dates(request: Request, answers: list[Answer]) -> Iterator[Question]:
+def _dates(stored: Stored, answers: list[Answer]) -> Iterator[Question]:
     """One for each undated event, that of the shortest limit first."""
-    running = [it for it in request.running_limits.select_related("limit") if it.to_ask]
     events: dict[tuple[str, str], list[int]] = {}
-    for event in deadlines.questions(running):
+    for event in (it for it in stored.questions if it.first.to_ask):
         names = [it.limit.name for it in event.limits]
         shipped = next(filter(None, map(wording.WHEN_FOR.get, names)), None)
         # Events that are asked about in the same words are dated together.
@@ -70,11 +68,11 @@ def _dates(request: Request, answers: list[Answer]) -> Iterator[Question]:
             yield Question(Kind.DATE, f"date-{min(set(limits) - dated)}", text, hint, about=limits)
 
 
-def _area(request: Request, answers: list[Answer]) -> Iterator[Question]:
-    if answers or request.case.reviewed_at:
+def _area(stored: Stored, answers: list[Answer]) -> Iterator[Question]:
+    if answers or stored.case.reviewed_at:
         return
     # They are listed by name, since people favour whatever comes first.
-    offered = clarification.options(areas.probabilities(request))
+    offered = clarification.options(areas.probabilities(stored))
     named = sorted((area.plain_name or area.name, area.pk) for area in offered)
     if ids := [pk for _, pk in named]:
         options = [*([str(pk), name] for name, pk in named), [NONE_OF_THESE, wording.NONE]]
@@ -82,26 +80,26 @@ def _area(request: Request, answers: list[Answer]) -> Iterator[Question]:
         yield Question(Kind.AREA, key, wording.CLOSEST, options=options, about=ids)
 
 
-def _party(request: Request, answers: list[Answer]) -> Iterator[Question]:
-    if not (answers or request.opponents):
+def _party(stored: Stored, answers: list[Answer]) -> Iterator[Question]:
+    if not (answers or stored.request.opponents):
         yield PARTY
 
 
-def _local(request: Request, answers: list[Answer]) -> Iterator[Question]:
+def _local(stored: Stored, answers: list[Answer]) -> Iterator[Question]:
     """Admins' own, for the areas that staff have decided on, or else the likely ones."""
     if not (written := list(AreaQuestion.objects.filter(retired=False, area__retired=False))):
         return
-    for pk in _likely_areas(request):
+    for pk in _likely_areas(stored):
         for it in (it for it in written if it.area_id == pk):
             if (key := f"local-{it.pk}") not in {answer.key for answer in answers}:
                 options = [[choice, choice] for choice in it.options]
                 yield Question(Kind.LOCAL, key, it.text, options=options)
 
 
-def _likely_areas(request: Request) -> list[int]:
-    if review := request.reviews.filter(latest=True).first():
-        return list(review.areas.values_list("pk", flat=True))
-    order, suggestion = areas.answered_order(request), getattr(request, "suggestion", None)
+def _likely_areas(stored: Stored) -> list[int]:
+    if stored.review:
+        return [area.pk for area in stored.areas]
+    order, suggestion = areas.answered_order(stored), getattr(stored.request, "suggestion", None)
     if order and order.chosen:
         return [order.chosen.pk]
     if order or not suggestion:
@@ -111,7 +109,7 @@ def _likely_areas(request: Request) -> list[int]:
 
 
 # Each takes the answers of its own kind.
-_QUESTIONS: dict[str, Callable[[Request, list[Answer]], Iterator[Question]]] = {
+_QUESTIONS: dict[str, Callable[[Stored, list[Answer]], Iterator[Question]]] = {
     Kind.SAFETY: _safety,
     Kind.DATE: _dates,
     Kind.AREA: _area,

@@ -14,7 +14,7 @@ from triage.accounts.models import User
 from triage.areas.models import Area
 from triage.desk import directory, reviews
 from triage.desk.dossier import Dossier
-from triage.desk.models import Case, Review
+from triage.desk.models import Review
 from triage.desk.models.cases import MAX_NOTE_LENGTH
 from triage.desk.referrals import REFERABLE
 from triage.desk.reviews import Picker, Shown
@@ -87,7 +87,7 @@ def context(file: Dossier, form: ReviewForm, sent: QueryDict) -> dict[str, Any]:
     """What the form shows. `sent` is what it last sent, if it did."""
     subject, suggestion = file.request, reviews.visible_suggestion(file.request)
     unscreened = bool(file.unscreened)
-    shown, areas = Shown.of(suggestion, unscreened), list(Area.objects.current().brief())
+    shown, areas = Shown.of(suggestion, unscreened), file.current_areas
     latest = file.review.number if file.review else 0
     stored = [str(area.pk) for area in file.areas] if file.review else list(shown.suggested)
     # Ticks from before a colleague's review would be saved over it by the next referral.
@@ -115,12 +115,12 @@ def context(file: Dossier, form: ReviewForm, sent: QueryDict) -> dict[str, Any]:
 
 
 def _tab(file: Dossier, asked: str) -> str:
-    """Referring is the commonest outcome, so it is open unless an offer is under way."""
+    """Referring is the commonest outcome, so it is open unless an offer can be made now."""
     if not file.case.with_staff:
         return "refer" if asked == "refer" and file.case.state in REFERABLE else "offer"
     if asked in TABS:
         return asked
-    return "offer" if file.case.state == Case.State.HAND_OFF and file.released else "refer"
+    return "offer" if file.lawyers and file.released else "refer"
 
 
 def _services(file: Dossier, areas: list[Area], sent: QueryDict) -> dict[str, Any]:
