@@ -14,13 +14,13 @@ from triage.accounts.models import User
 from triage.areas.models import Area
 from triage.desk import conflicts, directory, evidence, matters, names, related, reviews
 from triage.desk.conflicts import Match
-from triage.desk.deadlines import Question, questions
 from triage.desk.eligibility import Assessment, Rules
-from triage.desk.models import Case, Deadline, Flag, Hint, Matter, Referral, Review, Unread
+from triage.desk.models import Case, Deadline, Flag, Matter, Referral, Unread
 from triage.desk.questions import display
 from triage.desk.questions.areas import Order
-from triage.desk.questions.question import Question as ToAsk
+from triage.desk.questions.question import Question
 from triage.desk.related import Duplicate, Similar
+from triage.desk.stored import Stored
 from triage.guidance import readings
 from triage.intake import stages
 from triage.intake.languages import redaction_warning
@@ -45,12 +45,7 @@ class TimelineEntry:
     note: str = ""
 
 
-class Dossier:
-    """Each part is looked up when it is first asked for."""
-
-    def __init__(self, request: Request) -> None:
-        self.request, self.case = request, request.case
-
+class Dossier(Stored):
     def note_seen(self, by: User, detail: str, by_hand: bool = True) -> None:
         """Record the reading, with the other requests that it shows, and ask for what it lacks.
 
@@ -73,10 +68,6 @@ class Dossier:
     def unscreened(self) -> Unread | None:
         return self.case.unscreened(self.stages)
 
-    @cached_property
-    def _flags(self) -> list[Flag]:
-        return list(self.request.flags.select_related("cleared_by"))
-
     @property
     def flags(self) -> list[Flag]:
         return [flag for flag in self._flags if flag.live]
@@ -84,14 +75,6 @@ class Dossier:
     @property
     def judged_flags(self) -> list[Flag]:
         return [flag for flag in self._flags if not flag.live]
-
-    @property
-    def warnings(self) -> list[Flag]:
-        return [flag for flag in self._flags if not flag.cleared]
-
-    @cached_property
-    def hints(self) -> list[Hint]:
-        return list(self.request.hints.all())
 
     @cached_property
     def _deadlines(self) -> list[Deadline]:
@@ -110,32 +93,20 @@ class Dossier:
         return not self.request.received and any(deadline.in_doubt for deadline in self.deadlines)
 
     @cached_property
-    def questions(self) -> list[Question]:
-        return questions(list(self.request.running_limits.select_related("limit")))
-
-    @cached_property
     def answers(self) -> list[display.ShownAnswer]:
-        return display.answers_of(self.request)
+        return display.answers_of(self)
 
     @cached_property
-    def to_ask(self) -> list[ToAsk]:
-        return display.questions_for(self.request)
+    def to_ask(self) -> list[Question]:
+        return display.questions_for(self)
 
     @cached_property
     def area_order(self) -> Order | None:
-        return display.area_order(self.request) if self.answers else None
+        return display.area_order(self)
 
     @property
     def redaction_warning(self) -> str:
         return redaction_warning(self.request.language)
-
-    @cached_property
-    def review(self) -> Review | None:
-        return self.request.reviews.filter(latest=True).first() if self.case.reviewed_at else None
-
-    @cached_property
-    def areas(self) -> list[Area]:
-        return list(self.review.areas.all().defer("examples")) if self.review else []
 
     @cached_property
     def support(self) -> dict[int, evidence.Support]:
