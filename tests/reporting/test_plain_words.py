@@ -12,7 +12,8 @@ from django.urls import reverse
 from reporting import debiasing, tasks
 from reporting.models import Comparison
 from reporting.reports import compute
-from tests.factories import make_labelled
+from tests.annotation.steps import Volunteer
+from tests.factories import make_labelled, make_released
 from tests.reporting.steps import (
     JARGON,
     SENIORS,
@@ -23,6 +24,7 @@ from tests.reporting.steps import (
     make_version,
 )
 from triage.areas.models import Area
+from triage.desk.models import Review
 from triage.intake.models import Group, Labels, Request
 from triage.learning import comparison
 from triage.learning.evaluation import HeldOut, evaluate, store_predictions
@@ -96,13 +98,24 @@ def compare_methods():
     Comparison.objects.create(scheme="majority", settings={}, data=data)
 
 
-def test_no_admin_page_shows_a_statisticians_term_outside_a_closed_fold(client):
+def review_some(version, by):
+    """Ten blind reviews and ten others. In each, staff kept one suggestion and added three."""
+    Review.objects.bulk_create(
+        Review(request=it, number=1, by=by, version=version, blind=row < 10, kept=1, added=3)
+        for row, it in enumerate(Request.objects.all()[:20])
+    )
+
+
+def test_no_admin_page_shows_a_statisticians_term_outside_a_closed_fold(client, admin):
     first = measured(TRUTH, PROBABILITIES, MEMBERS)
     refused = finding_nothing(active=False, gate={"outcome": "refused", "explanation": OLD_VERDICT})
     Labels.objects.filter(request__reference__endswith="1").update(random=False)
     Request.objects.filter(reference__endswith="7").update(created_at="2025-03-15T00:00Z")
     compute(first)
     compare_methods()
+    review_some(first, admin)
+    make_released()
+    Volunteer().annotate()
     waiting = ["/reports/", f"/models/compare/?version={first.pk}&version={refused.pk}"]
     waiting += [f"/models/{refused.pk}/", reverse("reporting:card", args=[refused.pk])]
     seen, found = set(), {}
@@ -134,8 +147,9 @@ def test_nor_does_the_gate_or_any_stage_of_a_job(db):
     assert len(said) > 20 and not JARGON.findall(" ".join(said))
 
 
-def test_the_opening_sentences_match_a_count_by_hand(read):
-    measured(TRUTH, PROBABILITIES, MEMBERS)
+def test_the_opening_sentences_match_a_count_by_hand(read, admin):
+    review_some(measured(TRUTH, PROBABILITIES, MEMBERS), admin)
+    assert "100 areas that staff chose, the model had suggested 25." in read("/reports/")
     chosen = PROBABILITIES >= 0.5
     right, applied, checked = chosen & (TRUTH == 1), TRUTH == 1, chosen & ~np.isnan(TRUTH)
     for address in "/reports/", "/models/":
