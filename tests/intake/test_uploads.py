@@ -225,3 +225,9 @@ def test_a_file_is_deleted_after_a_day(client, run_jobs, kept):
     run_jobs(tasks.delete_old_uploads)
     assert not kept() and Upload.objects.get().preview == {}
     assert not tasks.delete_old_uploads.due()
+
+
+def test_a_preview_from_before_an_upgrade_is_made_again(client):
+    upload(client)
+    Upload.objects.update(preview={"ready": True, "columns": [["text", "The story"]]})
+    assert "1 new request" in client.get(url("import")).text

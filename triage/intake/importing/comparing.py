@@ -24,7 +24,7 @@ LABELS = {
 }
 # A request that lacks these gains them from any import, as conflicts and deadlines hang on them.
 _COMPLETING = ("client_name", "other_party", "received")
-_COMPARED = [field for field in LABELS if field not in ("parties", "consent", "id")]
+_COMPARED = LABELS.keys() - {"parties", "consent", "id"}
 
 
 class Difference(NamedTuple):
@@ -43,9 +43,11 @@ class Difference(NamedTuple):
 def compare(record: Record, marks: Marks, stored: Stored) -> Difference:
     """An empty cell changes nothing."""
     found = Difference([], [], [], [], _withdraws(record, stored))
-    for field in _COMPARED:
-        new, now, base = (getattr(it, field) for it in (marks, stored.marks, stored.baseline))
-        if not new:
+    for field, new, now, base in zip(
+        Marks._fields, marks, stored.marks, stored.baseline, strict=True
+    ):
+        # A story's digest leaves out its punctuation, which may be what was corrected.
+        if not new or (new == now == base and field != "text") or field not in _COMPARED:
             continue
         if _is_same(field, record, new == now, stored):
             if new != base and new == now:

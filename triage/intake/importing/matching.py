@@ -70,10 +70,10 @@ class Matcher:
         """For up to 500 rows. One that is found by its id may still `clash`."""
         self._rows += len(rows)
         ids = [record.id for record, _ in rows if record.id]
-        by_id = {it.now.id: it for it in store.load(reference__in=ids)}
+        by_id = {it.now.id: it for it in store.load(rows, reference__in=ids)}
         self._taken.update(it.pk for it in by_id.values())
         pks = [None if record.id else self._same(marks) for record, marks in rows]
-        by_pk = {it.pk: it for it in store.load(pk__in=[pk for pk in pks if pk])}
+        by_pk = {it.pk: it for it in store.load(rows, pk__in=[pk for pk in pks if pk])}
         return [
             by_pk.get(pk) if pk else by_id.get(row[0].id) for row, pk in zip(rows, pks, strict=True)
         ]

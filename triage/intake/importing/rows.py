@@ -105,6 +105,7 @@ class RecordReader:
         # Most rows repeat a set of labels or groups that an earlier row had.
         self._labels = lru_cache(4096)(self._labels_as_json)
         self._split_groups = lru_cache(4096)(partial(split_choices, known=self.groups))
+        self._group = lru_cache(4096)(self.groups.key)
         self._split_areas = lru_cache(4096)(partial(values.split_areas, known=columns.area_named))
         readers: dict[str, Callable[[Row, str], Any]] = {
             "text": Row.text,
@@ -185,7 +186,7 @@ class RecordReader:
         return day.isoformat() if day else ""
 
     def _groups(self, row: Row, column: str) -> list[str]:
-        return [self.groups.key(name) for name in row.items(column, self._split_groups)]
+        return [self._group(name) for name in row.items(column, self._split_groups)]
 
     def _areas(self, row: Row, column: str) -> list[str]:
         if isinstance(cell := row.raw(column), list):

@@ -6,7 +6,8 @@ baseline in the file was changed there. One that differs in the store was correc
 
 import string
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cache
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
@@ -20,6 +21,7 @@ from triage.tables import fold
 
 _UNSPOKEN = (string.whitespace + string.punctuation).encode()
 _TYPOGRAPHY = "’‘“”–—…\xa0"
+_DETAILS = slice(Record._fields.index("text"), Record._fields.index("outcome"))
 _RECORDED = (Party.Role.FORMER_NAME, Party.Role.OTHER_PARTY)
 
 
@@ -110,8 +112,8 @@ _EXTRA = ("source", "fingerprint", "consent_changed_at", "baseline__marks", "lab
 _EXTRA += ("release__state", "release__revision")  # type: ignore[assignment]
 
 
-def load(**lookup: Any) -> list[Stored]:
-    """Up to 500 requests."""
+def load(alike: Iterable[tuple[Record, Marks]] = (), **lookup: Any) -> list[Stored]:
+    """Up to 500 requests. One with the very details of a row in `alike` takes its digests."""
     own = ("pk", "reference", "text", "stored_changes", "client_name", "other_party", "received")
     related = ("contact__phone", "contact__email", "contact__language", "case__state")
     rows = list(
@@ -121,14 +123,18 @@ def load(**lookup: Any) -> list[Stored]:
         return []
     pks, groups, parties = [row["pk"] for row in rows], defaultdict(list), defaultdict(list)
     members = Request.groups.through.objects.filter(request__in=pks)
+    folded = cache(fold)
     for pk, name in members.values_list("request", "group__name"):
-        groups[pk].append(fold(name))
+        groups[pk].append(folded(name))
     for pk, *party in Party.objects.filter(request__in=pks).values_list("request", "name", "role"):
         parties[pk].append(tuple(party))
-    return [_stored(row, groups[row["pk"]], parties[row["pk"]]) for row in rows]
+    known = {record[_DETAILS]: marks for record, marks in alike}
+    return [_stored(row, groups[row["pk"]], parties[row["pk"]], known) for row in rows]
 
 
-def _stored(row: dict[str, Any], groups: list[str], parties: list[Any]) -> Stored:
+def _stored(
+    row: dict[str, Any], groups: list[str], parties: list[Any], known: Mapping[Any, Marks]
+) -> Stored:
     text, changes, state = row["text"], row["stored_changes"], row["case__state"]
     ended = row["case__outcome"] or (outcomes.REFERRED if state == "referred" else "")
     now = Record(
@@ -149,7 +155,8 @@ def _stored(row: dict[str, Any], groups: list[str], parties: list[Any]) -> Store
         labels="",
         released=False,
     )
-    marks = Marks.of(now)
+    details = known.get(now[_DETAILS]) or Marks.of(now)
+    marks = Marks(*details[:-2], now.outcome, str(now.consent))
     if row["baseline__marks"]:
         baseline = Marks.load(row["baseline__marks"])
     elif row["source"] == Request.Source.FILE:
