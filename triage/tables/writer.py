@@ -1,15 +1,21 @@
-"""The one writer. It streams, and no cell of its CSV can run as a spreadsheet formula."""
+"""The one writer. No cell of its CSV or its workbooks can run as a spreadsheet formula."""
 
+import codecs
 import csv
+import io
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from datetime import date
 from itertools import chain
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 FORMATS = {"csv": "text/csv; charset=utf-8", "jsonl": "application/jsonl; charset=utf-8"}
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 _CHUNK = 1 << 16
+# Of a workbook's columns, in characters.
+_NARROWEST, _WIDEST = 14, 70
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
@@ -19,6 +25,15 @@ _LINE_BREAKS = {"\x85": "\\u0085", "\u2028": "\\u2028", "\u2029": "\\u2029"}
 
 class Output(Protocol):
     def write(self, text: str, /) -> Any: ...
+
+
+class Sheet(NamedTuple):
+    """`formats` has Excel's number format for any of the `columns`, such as "0%"."""
+
+    name: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str | float | date | None]]
+    formats: Mapping[str, str] = {}
 
 
 class _Echo:
@@ -49,6 +64,40 @@ def write_table(
 ) -> None:
     for chunk in table_chunks(format, columns, rows):
         output.write(chunk)
+
+
+def for_excel(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """A CSV file after a byte-order mark, without which Excel does not read it as UTF-8."""
+    return chain([codecs.BOM_UTF8], chunks)
+
+
+def workbook_bytes(sheets: Iterable[Sheet]) -> bytes:
+    """An XLSX file in which numbers and dates are real ones, and text is only ever text."""
+    from xlsxwriter import Workbook
+
+    file = io.BytesIO()
+    with Workbook(file, {"in_memory": True, "default_date_format": "d mmm yyyy"}) as book:
+        heading = book.add_format({"bold": True, "text_wrap": True, "bottom": 1})
+        for sheet in sheets:
+            page = book.add_worksheet(sheet.name)
+            page.add_write_handler(str, _write_text)
+            page.write_row(0, 0, sheet.columns, heading)
+            page.freeze_panes(1, 0)
+            for place, column in enumerate(sheet.columns):
+                cells = [row[place] for row in sheet.rows]
+                longest = max((len(it) for it in cells if isinstance(it, str)), default=0)
+                look: dict[str, Any] = {"text_wrap": True} if longest > _WIDEST else {}
+                look |= {"num_format": sheet.formats[column]} if column in sheet.formats else {}
+                page.set_column(place, place, min(max(longest + 2, _NARROWEST), _WIDEST))
+                page.write_column(1, place, cells, book.add_format(look) if look else None)
+    return file.getvalue()
+
+
+def _write_text(page: Any, row: int, column: int, text: str, *look: Any) -> Any:
+    """XlsxWriter's own choice would make formulas and links, and take <r>…</r> for markup."""
+    if text.startswith("<r>"):
+        return page.write_rich_string(row, column, "<", "r", text[2:])
+    return page.write_string(row, column, text, *look) if text else 0
 
 
 def defused(text: str) -> str:
