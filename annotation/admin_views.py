@@ -178,7 +178,9 @@ class ExportForm(forms.Form):
     format = forms.ChoiceField(choices=[("csv", "CSV"), ("jsonl", "JSON Lines")], required=False)
 
 
-def download(by: User, kind: str, form: ExportForm) -> StreamingHttpResponse:
+def download(
+    by: User, kind: str, form: ExportForm, for_program: bool = False
+) -> StreamingHttpResponse:
     """Stream one of `EXPORTS`, as a valid form describes it."""
     format = "jsonl" if kind == "texts" else form.cleaned_data["format"] or "csv"
     name = kind
@@ -190,7 +192,7 @@ def download(by: User, kind: str, form: ExportForm) -> StreamingHttpResponse:
         chunks = exports.texts(by)
     else:
         chunks = (exports.spans if kind == "spans" else exports.annotations)(by, format)
-    return as_file(f"{name}.{format}", StreamingHttpResponse(chunks, FORMATS[format]))
+    return as_file(f"{name}.{format}", StreamingHttpResponse(chunks, FORMATS[format]), for_program)
 
 
 @allow(Role.ADMIN)

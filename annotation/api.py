@@ -117,7 +117,7 @@ def _export(kind: str, description: str) -> Any:
             form = ExportForm(request.query_params)
             if not form.is_valid():
                 raise exceptions.ValidationError(form.errors)
-            return download(request.user, kind, form)
+            return download(request.user, kind, form, for_program=True)
 
     return path(f"exports/{kind}/", Export.as_view(), name=f"api-export-{kind}")
 

@@ -77,7 +77,7 @@ def test_the_export_has_a_row_for_each_request_and_is_itself_audited(trail, admi
     erased.delete()
 
     def exported(**query):
-        text = b"".join(trail("accounts:audit-export", **query).streaming_content).decode()
+        text = trail("accounts:audit-export", **query).getvalue().decode("utf-8-sig")
         return [(row["person"], row["id"]) for row in csv.DictReader(io.StringIO(text))]
 
     viewed = (intake.email, "'=SUM(A1)")

@@ -70,7 +70,9 @@ def test_the_page_the_api_and_the_command_agree_and_are_audited(
     expected = output(*command)
     assert "marker" in expected
     for client, base in ((client_for, "/labels/export/"), (api_for, "/api/v1/exports/")):
-        assert client(admin).get(base + path).getvalue().decode() == expected
+        file = client(admin).get(base + path)
+        for_excel = client is client_for and file["Content-Type"].startswith("text/csv")
+        assert file.getvalue().decode() == "\ufeff" * for_excel + expected
         assert client(admin).get(f"{base}labels/?scheme=best").status_code == 400
     events = AuditEvent.objects.filter(action="exported", request_id=request.pk).order_by("pk")
     assert [event.user for event in events] == [None, admin, admin]

@@ -166,7 +166,8 @@ def test_an_admin_compares_the_methods_and_trains_with_one(
     expect(page.locator("canvas:visible")).to_have_count(2)
     check_accessible(page)
 
-    table = list(csv.DictReader(io.StringIO(page.request.get(f"{PAGE}methods.csv").text())))
+    text = page.request.get(f"{PAGE}methods.csv").body().decode("utf-8-sig")
+    table = list(csv.DictReader(io.StringIO(text)))
     assert [row["method"] for row in table] == list(debiasing.NAMES)
     assert page.request.get(f"{PAGE}groups.json").json()[0]["n"] == len(requests) / 2
     page.get_by_text("Train with any of these methods").click()

@@ -86,7 +86,8 @@ def test_the_command_the_api_and_the_downloads_give_the_same_report(version, get
     for table, columns in COLUMNS.items():
         rows = list(filter(None, [tables[table]])) if table in SINGLE else tables[table]
         assert get("download", version.pk, table, "json").json() == rows
-        written = list(csv.reader(io.StringIO(get("download", version.pk, table, "csv").text)))
+        text = get("download", version.pk, table, "csv").content.decode("utf-8-sig")
+        written = list(csv.reader(io.StringIO(text)))
         cells = [["" if cell is None else str(cell) for cell in row.values()] for row in rows]
         assert written == [columns, *cells]
     assert by_name(printed["groups"])[SENIORS]["f1"] == tables["version_groups"][0]["f1"]

@@ -76,7 +76,7 @@ def set_retired(request: SignedInRequest, pk: int, retired: bool) -> HttpRespons
 @allow(Role.ADMIN)
 def download(request: SignedInRequest) -> HttpResponse:
     # Without the byte order mark, Excel garbles accents and then saves them so.
-    content = "".join(taxonomy.areas_csv()).encode("utf-8-sig")
+    content = "".join(taxonomy.areas_csv())
     return as_file("areas.csv", HttpResponse(content, FORMATS["csv"]))
 
 

@@ -21,9 +21,13 @@ from triage.tables.headers import bare, fold
 from triage.tables.reader import Row, Table, read_table
 from triage.tables.writer import (
     FORMATS,
+    XLSX,
+    Sheet,
     csv_chunks,
     defused,
+    for_excel,
     jsonl_chunks,
     table_chunks,
+    workbook_bytes,
     write_table,
 )

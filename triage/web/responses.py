@@ -5,18 +5,24 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import redirect
 from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
 
 from triage.core.errors import Refused
+from triage.tables import for_excel
 from triage.web.staleness import Stale
 
 Response = TypeVar("Response", bound=HttpResponseBase)
 
 
-def as_file(name: str, response: Response) -> Response:
-    """Have the browser save it under this name."""
+def as_file(name: str, response: Response, for_program: bool = False) -> Response:
+    """Have the browser save it under this name. A person's CSV is marked so that Excel reads it."""
+    if name.endswith(".csv") and not for_program:
+        if isinstance(response, StreamingHttpResponse):
+            response.streaming_content = for_excel(iter(response))
+        elif isinstance(response, HttpResponse):
+            response.content = b"".join(for_excel(response))
     response["Content-Disposition"] = str(content_disposition_header(True, name))
     return response
 

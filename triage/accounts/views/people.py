@@ -44,7 +44,7 @@ from triage.accounts.invitations import (
 )
 from triage.accounts.models import AuditEvent, Link, Role, SignInPolicy, User
 from triage.core.errors import Conflict
-from triage.tables import csv_chunks
+from triage.tables import csv_chunks, for_excel
 from triage.web.forms import form_page, posted, refusals
 from triage.web.resending import shows_secret
 from triage.web.responses import done, refusal_as_message
@@ -231,7 +231,7 @@ def _show_links(request: SignedInRequest, invited: FirmInvitations) -> HttpRespo
         "emailed": sum(each.emailed for each in invitations),
         "mail_is_on": bool(settings.EMAIL_HOST),
         # The page itself carries the file, since the links are kept nowhere else.
-        "download": b64encode(table.encode("utf-8-sig")).decode(),
+        "download": b64encode(b"".join(for_excel([table.encode()]))).decode(),
     }
     return shows_secret(render(request, "accounts/firm_links.html", context))
 

@@ -49,7 +49,7 @@ def service(request: SignedInRequest, pk: int | None = None) -> HttpResponse:
 
 @allow(Role.ADMIN)
 def download(request: SignedInRequest) -> HttpResponse:
-    content = "".join(directory_files.services_csv()).encode("utf-8-sig")
+    content = "".join(directory_files.services_csv())
     return as_file("services.csv", HttpResponse(content, FORMATS["csv"]))
 
 

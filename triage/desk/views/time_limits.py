@@ -83,7 +83,7 @@ def limit(request: SignedInRequest, pk: int | None = None) -> HttpResponse:
 
 @allow(Role.ADMIN)
 def download(request: SignedInRequest) -> HttpResponse:
-    content = "".join(limit_files.limits_csv()).encode("utf-8-sig")
+    content = "".join(limit_files.limits_csv())
     return as_file("time-limits.csv", HttpResponse(content, FORMATS["csv"]))
 
 
