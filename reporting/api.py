@@ -12,6 +12,7 @@ from reporting import reports, tables, tasks
 from reporting.tables import COLUMNS, REPORT, SINGLE, TRENDS, trend_tables
 from reporting.views.operations import Figures
 from reporting.views.reports import chosen_version
+from reporting.views.service import ServiceFairness
 from triage.accounts.models import Role
 
 _WORDS = {
@@ -86,5 +87,6 @@ class TrendsView(views.APIView):
 urlpatterns = [
     path("operations/", Figures.as_view(), name="api-operations"),
     path("report/", ReportView.as_view(), name="api-report"),
+    path("report/service/", ServiceFairness.as_view(), name="api-report-service"),
     path("report/trends/", TrendsView.as_view(), name="api-report-trends"),
 ]

@@ -12,7 +12,7 @@ import numpy as np
 from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
-from reporting import blind_reviews
+from reporting import blind_reviews, pro_bono
 from triage.areas.models import Area
 from triage.desk.models import Case, Event, Flag, Matter, Outcome, Referral, Review
 from triage.desk.models.cases import standing
@@ -33,6 +33,10 @@ KEPT_FOR = timedelta(minutes=15)
 FEWEST_VERDICTS = 10
 
 _ENDS = ("with_lawyer", "referred", "closed")
+# Why a request may be closed without the help that it asked for.
+UNMET = tuple(
+    map(str, (Outcome.NO_CAPACITY, Outcome.NOT_ELIGIBLE, Outcome.CONFLICT, Outcome.NO_CONTACT))
+)
 _PRECISION = ("precision", "precision_low", "precision_high")
 # Each table's columns.
 TABLES = {
@@ -41,6 +45,9 @@ TABLES = {
     "areas": ("area", "code", "requests", *_ENDS, "open", "suggested", "kept"),
     "outcomes": ("outcome", "requests"),
     "referrals": ("service", "requests"),
+    "unmet": ("area", "code", *UNMET, "open"),
+    "pro_bono": ("outcome", *pro_bono.FIGURES),
+    "pro_bono_areas": ("area", "code", *pro_bono.FIGURES),
     "sources": ("source", "requests"),
     "flags": ("flag", "raised", "cleared", *Tally._fields, *_PRECISION),
 }
@@ -72,7 +79,7 @@ def figures(first: date, last: date) -> Figures:
 
 def _kept_figures(first: date, last: date) -> KeptFigures[Figures]:
     return KeptFigures(
-        f"operations-figures:{first}:{last}",
+        f"operations:{first}:{last}",
         lambda: _Tables(first, last).figures(),
         REFRESH_AFTER,
         is_small=lambda: not _received_in(first, last)[LIVE_LIMIT:].exists(),
@@ -82,6 +89,30 @@ def _kept_figures(first: date, last: date) -> KeptFigures[Figures]:
 
 def _dated(snapshot: Snapshot[Figures]) -> Figures:
     return {"as_of": snapshot.at, **snapshot.figures}
+
+
+def this_month() -> Figures | None:
+    """Requests `received`, and their wait for a `review`, if that can be had at once."""
+    snapshot = month_so_far.latest()
+    return _dated(snapshot) if snapshot else None
+
+
+def _of_this_month() -> QuerySet[Case]:
+    return _received_in(timezone.localdate().replace(day=1), timezone.localdate())
+
+
+def _month_so_far() -> Figures:
+    times = _of_this_month().values_list("received_at", "reviewed_at", named=True)
+    return {"received": len(times), "review": _wait("", ((it, it.reviewed_at) for it in times))}
+
+
+month_so_far = KeptFigures(
+    "operations:month",
+    _month_so_far,
+    REFRESH_AFTER,
+    is_small=lambda: not _of_this_month()[LIVE_LIMIT:].exists(),
+    lifetime=KEPT_FOR,
+)
 
 
 def demand() -> QuerySet[Case]:
@@ -118,6 +149,11 @@ class _Journey(NamedTuple):
             return "with_lawyer"
         return self.state if self.state in _ENDS else "open"
 
+    @property
+    def reason(self) -> str:
+        """As `end`, but for a closed one, why."""
+        return self.outcome if self.end == "closed" else self.end
+
 
 def helped_at(cases: QuerySet[Case]) -> dict[int, datetime]:
     """Reopening a request clears its `settled_at`, so the timeline is asked."""
@@ -136,17 +172,22 @@ class _Tables:
 
     def __init__(self, first: date, last: date) -> None:
         self.first, self.last, self.cases = first, last, _received_in(first, last)
+        self.period = _start(first), _start(last + timedelta(1))
+        self.finished = pro_bono.finished(*self.period)
         helped = helped_at(self.cases)
         stored = self.cases.values_list(*_Journey._fields[:-1])
         self.rows = [_Journey._make((*row, helped.get(row[0]))) for row in stored]
 
     def figures(self) -> Figures:
-        period = _start(self.first), _start(self.last + timedelta(1))
+        reasons = Counter(row.reason for row in self.rows)
         return {
             "first": self.first,
             "last": self.last,
             "totals": _volumes(self.rows),
-            "accuracy": blind_reviews.live_accuracy(*period),
+            "accuracy": blind_reviews.live_accuracy(*self.period),
+            "advised": reasons[Outcome.ADVISED],
+            "unmet_totals": {name: reasons[name] for name in TABLES["unmet"][2:]},
+            "pro_bono_totals": pro_bono.total(self.finished),
             **{name: getattr(self, name) for name in TABLES},
         }
 
@@ -203,6 +244,28 @@ class _Tables:
         return sorted(table, key=lambda row: -row["requests"])
 
     @property
+    def unmet(self) -> Table:
+        """Only the areas that have any."""
+        names, areas = TABLES["unmet"][2:], pro_bono.area_names()
+        reasons = {row.pk: row.reason for row in self.rows if row.reason in names}
+        links = Review.areas.through.objects.filter(
+            review__latest=True, review__request__case__in=self.cases
+        )
+        placed = [it for it in links.values_list("review__request", "area") if it[0] in reasons]
+        placed += [(pk, None) for pk in reasons.keys() - dict(placed).keys()]
+        counts = Counter((area, reasons[pk]) for pk, area in placed)
+        most_first = Counter(area for _, area in placed).most_common()
+        return [areas[area] | {n: counts[area, n] for n in names} for area, _ in most_first]
+
+    @property
+    def pro_bono(self) -> Table:
+        return pro_bono.by_outcome(self.finished)
+
+    @property
+    def pro_bono_areas(self) -> Table:
+        return pro_bono.by_area(self.finished)
+
+    @property
     def outcomes(self) -> Table:
         """Each request counts once. `referrals` counts one under every service."""
         services = defaultdict(list)
@@ -237,7 +300,7 @@ class _Tables:
     def flags(self) -> Table:
         raised = Flag.objects.filter(request__case__in=self.cases).order_by("kind")
         counts = raised.values_list("kind").annotate(Count("pk"), Count("cleared_by"))
-        tallies = defaultdict(lambda: Tally(0, 0, 0), raised.tally())
+        tallies = defaultdict(lambda: Tally(0, 0, 0, 0), raised.tally())
         return [
             {"flag": KINDS[kind], "raised": n, "cleared": gone, **_verdicts(tallies[kind])}
             for kind, n, gone in counts
@@ -259,7 +322,7 @@ def _volumes(rows: Sequence[_Journey]) -> dict[str, int]:
     return {"received": len(rows), "reviewed": reviewed, **{n: ends[n] for n in (*_ENDS, "open")}}
 
 
-def _wait(name: str, pairs: Iterable[tuple[_Journey, datetime | None]]) -> dict[str, Any]:
+def _wait(name: str, pairs: Iterable[tuple[Any, datetime | None]]) -> dict[str, Any]:
     hours = [(at - row.received_at) / timedelta(hours=1) for row, at in pairs if at]
     median, most = np.percentile(hours, [50, 90]).round(2).tolist() if hours else (None, None)
     return {"wait": name, "requests": len(hours), "median_hours": median, "p90_hours": most}

@@ -7,15 +7,16 @@ from datetime import date, datetime, timedelta
 from typing import Any, NamedTuple
 
 import numpy as np
+from django.conf import settings
 from django.db.models import Count, Max
 from django.utils import timezone
 
-from reporting import census, journeys
+from reporting import census, journeys, operations
 from reporting.journeys import LAWYER, NOTHING, REFERRAL, Journey
 from reporting.tables import Row, flat, spans
 from triage.desk.models import Case, Event
 from triage.intake.models import Group
-from triage.jobs.snapshots import KeptFigures
+from triage.jobs.snapshots import KeptFigures, Snapshot
 from triage.nlp.evaluation.metrics import Numbers
 from triage.nlp.fairness.assessment import shown_groups
 from triage.nlp.fairness.disclosure import publishable
@@ -26,6 +27,9 @@ REST = timedelta(minutes=30)
 KEPT_FOR = timedelta(days=7)
 
 GROUP, LANGUAGE = "group", "language"
+NOT_STATED, OTHER_LANGUAGES = "Not stated", "Less common languages"
+# The demo makes this group wait longer. Its name says so there, and so in every page and file.
+PLANTED_IN_DEMO = "Seniors"
 # In plain words. The two waits are medians in hours, and the rest are shares.
 MEASURES = {
     "unreadable": "Stories that the software could not read",
@@ -62,17 +66,38 @@ def kept(first: date, last: date) -> KeptFigures[dict[str, Any]]:
     return KeptFigures(name, lambda: compute(first, last), REST, _stamp, lifetime=KEPT_FOR)
 
 
+def latest(first: date, last: date) -> Snapshot[dict[str, Any]] | None:
+    """The figures, if they can be had at once."""
+    return Snapshot(_figures([])) if _nothing_to_count() else kept(first, last).latest()
+
+
+def is_due(first: date, last: date) -> bool:
+    return not _nothing_to_count() and kept(first, last).is_due()
+
+
+def _nothing_to_count() -> bool:
+    return not operations.demand()[journeys.FEWEST_IN_A_BATCH - 1 :].exists()
+
+
 def _stamp() -> str:
-    return str((Case.objects.aggregate(Count("pk"), Max("pk")), Event.objects.aggregate(Max("pk"))))
+    cases, events = (
+        Case.objects.aggregate(Count("pk"), Max("pk")),
+        Event.objects.aggregate(Max("pk")),
+    )
+    return str((cases, events, [*Group.objects.values_list("pk", "name", "retired", "approved")]))
 
 
 def compute(first: date, last: date) -> dict[str, Any]:
     """The tables in `COLUMNS`, how many requests they count, and when those were received."""
     journeys.take_census()
-    counted = journeys.in_period(first, last)
+    return _figures(journeys.in_period(first, last))
+
+
+def _figures(counted: Sequence[tuple[Journey, datetime]]) -> dict[str, Any]:
     rows = [row for row, _ in counted]
     sets = _sets(rows)
-    results = compare(_measures(counted), sets.members, _strata(rows), sets.shown) if rows else {}
+    measures = _measures(counted)
+    results = compare(measures, sets.members, _strata(rows), sets.shown) if rows else {}
     whose = [{"kind": kind, "name": name} for kind, name in sets.names]
     sizes = sets.members.sum(axis=0).tolist()
     zone, times = timezone.get_current_timezone(), [row.received for row in rows]
@@ -85,15 +110,18 @@ def compute(first: date, last: date) -> dict[str, Any]:
             for it, size, shown in zip(whose, sizes, sets.shown, strict=True)
         ],
         "comparisons": [
-            _comparison(it | {"measure": measure}, found[column])
+            _comparison(it | {"measure": measure}, found[column], measures[measure])
             for column, it in enumerate(whose)
             for measure, found in results.items()
         ],
     }
 
 
-def _comparison(about: Row, result: Any) -> Row:
+def _comparison(about: Row, result: Any, measure: Measure) -> Row:
     row = about | asdict(result) | flat(figure=result.figure, others=result.others)
+    # Anyone at the desk knows which few requests are still waiting, and would learn their groups.
+    if measure.ended is not None and 0 < np.count_nonzero(~measure.ended) < MIN_GROUP:
+        row["waiting"] = None
     return {column: row[column] for column in COLUMNS["comparisons"]}
 
 
@@ -108,9 +136,13 @@ def _sets(rows: Sequence[Journey]) -> _Sets:
     members = np.column_stack([inside, ~inside.any(axis=1), *by_language])
     shown = np.append(shown_groups(inside), np.ones(len(by_language), bool))
     shown[shown] = publishable(members[:, shown], MIN_GROUP)
-    names = [(GROUP, name) for name in (*map(str, groups), "Not stated")]
-    names += [(LANGUAGE, name) for name in (*common, "Less common languages")]
+    names = [(GROUP, name) for name in (*map(_name, groups), NOT_STATED)]
+    names += [(LANGUAGE, name) for name in (*common, OTHER_LANGUAGES)]
     return _Sets(names, members, shown)
+
+
+def _name(group: Group) -> str:
+    return group.name + " (planted gap)" * (settings.DEMO and group.name == PLANTED_IN_DEMO)
 
 
 def _strata(rows: Sequence[Journey]) -> Numbers:

@@ -1,18 +1,24 @@
 from contextlib import suppress
-from datetime import date
+from datetime import date, timedelta
+from typing import Any
 
-from reporting import operations, reports
+from django.utils import timezone
+
+from reporting import operations, reports, service_fairness
 from triage.accounts.models import User
 from triage.core.errors import ModelError, Refused
 from triage.core.progress import Progress
 from triage.jobs.models import OPEN, Job, Queue, State
-from triage.jobs.registry import Continue, task
+from triage.jobs.registry import Continue, Task, task
+from triage.jobs.snapshots import Snapshot
 from triage.learning.data import has_group_to_debias
 from triage.learning.evaluation import predict_unseen, untested
 from triage.learning.models import ModelVersion
 from triage.nlp.debiasing import NO_GROUP
 
 SECONDS_A_TURN = 3
+# Someone who is looking at figures that have changed waits no longer than this for new ones.
+REST_WHILE_READ = timedelta(minutes=1)
 
 
 @task(
@@ -89,5 +95,42 @@ def awaited_job(by: User) -> Job | None:
     due=operations.usual_is_due,
 )
 def keep_figures(progress: Progress, **period: str) -> None:
-    days = {name: date.fromisoformat(day) for name, day in period.items()}
-    operations.keep(**days or operations.usual())
+    operations.keep(**_days(period))
+    if not period:
+        operations.month_so_far.refresh()
+
+
+@task(
+    "reporting.keep_service_fairness",
+    "Compare groups and languages",
+    Queue.BACKGROUND,
+    due=lambda: service_fairness.is_due(**operations.usual()),
+    last=True,
+)
+def keep_service_fairness(progress: Progress, **period: str) -> None:
+    service_fairness.kept(**_days(period)).refresh()
+
+
+def _days(period: dict[str, str]) -> dict[str, date]:
+    return {name: date.fromisoformat(day) for name, day in period.items()} or operations.usual()
+
+
+def job_for(work: Task, by: User, period: dict[str, str]) -> Job:
+    """The period's latest job, or a new one if that is done. A failed one is not started over."""
+    job = work.latest(arguments=period)
+    return job if job and job.state != State.DONE else work.start(by, **period)
+
+
+def service_fairness_or_job(
+    by: User, first: date, last: date
+) -> tuple[Snapshot[dict[str, Any]] | None, Job | None]:
+    """The kept figures, and the job that is to supply them or to bring them up to date."""
+    kept = service_fairness.latest(first, last)
+    if kept and (
+        not kept.at
+        or timezone.now() - kept.at < REST_WHILE_READ
+        or service_fairness.kept(first, last).is_fresh(kept)
+    ):
+        return kept, None
+    months = {"first": f"{first:%Y-%m}-01", "last": f"{last:%Y-%m}-01"}
+    return kept, job_for(keep_service_fairness, by, months)

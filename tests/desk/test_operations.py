@@ -52,6 +52,7 @@ def test_verdicts_give_each_kind_of_flag_a_precision(client_for, api_for, admin,
     for verdict in [*["acted_on"] * 8, *["false_alarm"] * 2, "cleared", ""]:
         flag("violence", verdict)
     flag("violence", "acted_on", by_screening=False)
+    flag("violence", "acted_on", by_screening=False, from_answer=True)
     flag("self_harm", "acted_on")
 
     few, many = api_for(admin).get("/api/v1/operations/").json()["flags"]
@@ -60,8 +61,8 @@ def test_verdicts_give_each_kind_of_flag_a_precision(client_for, api_for, admin,
     assert (few["confirmed"], few["precision"]) == (1, None)
     client = client_for(admin)
     rows = client.get("/operations/flags.csv").text.splitlines()
-    assert "flag,raised,cleared,confirmed,false_alarms,raised_by_staff,precision," in rows[0]
-    assert rows[2].startswith("Violence or abuse,13,12,8,2,1,0.8,")
+    assert "flag,raised,cleared,confirmed,false_alarms,raised_by_staff,raised_by_answer," in rows[0]
+    assert rows[2].startswith("Violence or abuse,14,13,8,2,1,1,0.8,")
     page = client.get("/operations/").text
     assert "probably 49% to 94%" in page and page.count("Too few verdicts") == 1
 
