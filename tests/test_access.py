@@ -102,6 +102,8 @@ ACCESS = {
         time-limits/download/ time-limits/upload/ referrals/download/ referrals/upload/
         operations/ operations/<table>.csv api/v1/operations/ api/v1/services/
         api/v1/services/<pk>/ api/v1/time-limits/ api/v1/time-limits/<pk>/
+        reports/board/ reports/board/workbook.xlsx reports/service/
+        reports/service/<table>.<format> api/v1/report/service/
         reports/debiasing/ reports/debiasing/train/ reports/debiasing/<table>.<format>
         public-form/languages/ public-form/languages/<code>/ public-form/languages/<code>/check/
         public-form/ privacy/ guidance/add/ guidance/import/ guidance/download/ guidance/<pk>/edit/

@@ -24,7 +24,7 @@ from triage.learning.serving import active_version
 from triage.service.demo import filling, sign_in
 
 PHONE = {"width": 390, "height": 844}
-NOT_PAGES = re.compile(r"\.(csv|json|ics)|/export/|/download/|/api/schema/")
+NOT_PAGES = re.compile(r"\.(csv|json|ics|xlsx)|/export/|/download/|/api/schema/")
 DRAWN_BY_SCRIPT = {"/annotate/": "#story", "/api/docs/": ".opblock"}
 
 

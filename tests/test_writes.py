@@ -144,6 +144,7 @@ READING = """
     labels/export/texts/ operations/ operations/<table>.csv reports/ reports/tiers/
     reports/tiers/errors/ reports/fairness/ reports/fairness/<group_id>/ reports/trends/
     reports/<pk>/card/ reports/<pk>/<table>.<format> reports/debiasing/<table>.<format>
+    reports/board/ reports/board/workbook.xlsx reports/service/ reports/service/<table>.<format>
     experiments/ experiments/<pk>/ experiments/<pk>/results.csv
 """
 # What drawing a page may store: that it was seen, and the work that it asks for.

@@ -80,7 +80,7 @@ def test_the_tally_counts_each_kind_of_verdict(do):
         do(make_request(THREAT), action, kind="violence", note="Rang her.")
     make_request(THREAT).flags.update(verdict="cleared")
     do(make_request(), "raise-flag", kind="detention")
-    assert Flag.objects.tally() == {"detention": (0, 0, 1), "violence": (2, 1, 0)}
+    assert Flag.objects.tally() == {"detention": (0, 0, 1, 0), "violence": (2, 1, 0, 0)}
 
 
 def test_leaving_the_queue_with_a_live_flag_needs_an_account(do, api, client_for, intake):

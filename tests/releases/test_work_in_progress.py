@@ -95,7 +95,7 @@ def test_cases_are_graded_and_screening_again_keeps_what_staff_decided(cli, tmp_
         "ungraded": 0,
         "flags": {"detention": "", "self_harm": "cleared"},
         "hints": ["violence"],
-        "tally": {"detention": [0, 0, 1], "self_harm": [0, 0, 0]},
+        "tally": {"detention": [0, 0, 1, 0], "self_harm": [0, 0, 0, 0]},
     }
 
 

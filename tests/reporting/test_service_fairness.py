@@ -18,7 +18,9 @@ AGO = timezone.now() - timedelta(days=100)
 
 def arrive(count, at=AGO, groups=(), hours=None, **fields):
     """Requests that were reviewed and advised after these `hours`, or are still waiting."""
-    requests = Request.objects.bulk_create(Request(text="A story.") for _ in range(count))
+    requests = Request.objects.bulk_create(
+        Request(text="A story.", source="api") for _ in range(count)
+    )
     for name in groups:
         Group.objects.get(name=name).requests.add(*requests)
     ends = [None] * count if hours is None else [at + timedelta(hours=it) for it in hours]

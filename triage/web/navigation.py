@@ -11,6 +11,8 @@ from django.urls import resolve, reverse
 MENU = {
     "Reports": [
         ("Overview", "reporting:overview"),
+        ("Board report", "reporting:board"),
+        ("Fairness of the service", "reporting:service"),
         ("Tiers", "reporting:tiers"),
         ("Fairness of suggestions", "reporting:fairness"),
         ("Trends", "reporting:trends"),

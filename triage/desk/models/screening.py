@@ -41,6 +41,7 @@ class Tally(NamedTuple):
     confirmed: int
     false_alarms: int
     raised_by_staff: int
+    raised_by_answer: int
 
 
 class FlagQuerySet(models.QuerySet["Flag"]):
@@ -57,15 +58,17 @@ class FlagQuerySet(models.QuerySet["Flag"]):
 
         Of those that screening raised, `confirmed` were acted on and `false_alarms` dismissed, so
         its live precision is confirmed / (confirmed + false_alarms). A live flag is neither, nor
-        is one that 0.1.0 cleared. `raised_by_staff` are those that screening missed or only hinted
-        at, less any that staff then called a false alarm.
+        is one that 0.1.0 cleared. Those that screening missed or only hinted at were
+        `raised_by_staff` or by the person's own answer. Neither counts a false alarm.
         """
         wrong = Q(verdict=Verdict.FALSE_ALARM)
+        missed, answered = Q(by_screening=False) & ~wrong, Q(from_answer=True, raised_by=None)
         by_kind = self.order_by("kind").values_list("kind")
         counts = by_kind.annotate(
             confirmed=Count("pk", filter=Q(by_screening=True, verdict=Verdict.ACTED_ON)),
             false_alarms=Count("pk", filter=Q(by_screening=True) & wrong),
-            raised_by_staff=Count("pk", filter=Q(by_screening=False) & ~wrong),
+            raised_by_staff=Count("pk", filter=missed & ~answered),
+            raised_by_answer=Count("pk", filter=missed & answered),
         )
         return {kind: Tally(*numbers) for kind, *numbers in counts}
 
