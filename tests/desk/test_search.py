@@ -174,3 +174,15 @@ def test_a_backlog_is_counted_as_missing_until_a_worker_has_indexed_it(db, tmp_p
         assert (found("priya"), search.missing()) == (set(), 5)
         run_stages("search")
         assert (len(found("priya")), search.missing()) == (5, 0)
+
+
+def test_the_page_says_when_it_lists_only_the_newest_matches(
+    client_for, intake, listed, api, monkeypatch
+):
+    monkeypatch.setattr("triage.desk.views.queue.MOST_FOUND", 2)
+    for reference in "abc":
+        make_request(reference=reference)
+    assert sorted(listed(q="landlord")) == ["b", "c"]
+    assert "the newest 2 matches" in client_for(intake).get("/requests/", {"q": "landlord"}).text
+    assert len(listed(q="landlord", status="any")) == 3
+    assert api.get("/api/v1/queue/", {"q": "landlord"}).json()["count"] == 3

@@ -115,8 +115,9 @@ class QueueForm(forms.Form):
     )
     area = _choice(help_text="An area's id, or `none`.")
 
-    def __init__(self, data: Mapping[str, Any], user: User) -> None:
+    def __init__(self, data: Mapping[str, Any], user: User, most_found: int | None = None) -> None:
         super().__init__(data)
+        self._most_found = most_found
         self.user, self.staff = user, list(owners.staff().values_list("pk", "name"))
         fields: Any = self.fields
         fields["owner"].choices = [("", "Any"), (ME, "Me"), (NOBODY, "Nobody"), *self.staff]
@@ -139,6 +140,11 @@ class QueueForm(forms.Form):
         searching = "q" in self.chosen and "show" not in self.chosen
         return self.chosen.get("status") or (ANY if searching else OPEN)
 
+    @property
+    def most_found(self) -> int | None:
+        """A word in nearly every story is slow to count and sort. Any filter lifts the limit."""
+        return self._most_found if self.chosen.keys() == {"q"} else None
+
     def cases(self) -> QuerySet[Case]:
         """Open ones by priority, and then the oldest. Of others, the latest come first."""
         if not self.is_valid():
@@ -146,7 +152,7 @@ class QueueForm(forms.Form):
         found = Case.objects.filter(_STATUSES.get(self.scope, Q(state=self.scope)))
         few = self.scope in (OPEN, WAITING_FOR_CLIENT, SET_ASIDE, *Case.OPEN)
         narrowing = {
-            "q": lambda words: Q(pk__in=search.matching(words)),
+            "q": lambda words: Q(pk__in=search.matching(words, self.most_found)),
             "show": lambda name: _shows(self.user)[name],
             "level": lambda level: Q(open=True, level=level),
             "owner": lambda owner: Q(owner={ME: self.user, NOBODY: None}.get(owner, owner)),

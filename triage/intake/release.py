@@ -175,11 +175,13 @@ def set_consent(request_id: int, consent: bool, by: User | None) -> None:
     if not consent:
         # A first refusal is recorded too, or importing the request again could declare consent.
         news |= Q(consent_changed_at=None)
+    had_agreed = Request.objects.filter(pk=request_id, consent=True).exists()
     changed = Request.objects.filter(news, pk=request_id).update(
         consent=consent, consent_changed_at=timezone.now()
     )
     if changed:
-        detail = "Recorded consent" if consent else "Withdrew consent"
+        refusal = "Withdrew consent" if had_agreed else "Recorded a refusal of consent"
+        detail = "Recorded consent" if consent else refusal
         audit.record(by, audit.Action.CHANGED, detail, [request_id])
         usability_changed.send(Release, request_ids=[request_id])
         if not consent:

@@ -7,7 +7,7 @@ from tests.factories import STORY, make_request
 from triage.intake import digests, rewriting, uploads
 from triage.intake.arrival import receive
 from triage.intake.importing import import_requests
-from triage.intake.models import Group, Removal, Request, Upload
+from triage.intake.models import Group, Release, Removal, Request, Upload
 from triage.intake.signals import revising
 from triage.intake.tasks import import_upload
 from triage.jobs.models import Job
@@ -122,3 +122,10 @@ def test_an_unapproved_group_goes_with_its_last_member(db):
     assert Group.objects.contains(group)
     erase(second)
     assert not Group.objects.contains(group) and Group.objects.exists()
+
+
+def test_nor_does_the_de_identified_text_come_back_from_another_tools_export(db):
+    request = make_request(f"Kim Lee says: {STORY}", client_name="Kim Lee")
+    released = Release.objects.create(request=request, text=f"[PERSON 1] says: {STORY}").text
+    erase(request)
+    assert kept_out("", released) and kept_out("41", released)

@@ -30,6 +30,7 @@ from triage.jobs.models import Queue, Worker
 from triage.web.confirmation import ask_first
 
 PAGE_SIZE = 25
+MOST_FOUND = 2000
 SECONDS_SKIPPED = 30 * 60
 SEEN = "Saw the names and opening words in the queue"
 DONE = {ASSIGN: "Saved the owner of {}.", CLOSE: "Closed {}.", QUEUE: "Moved {} to the queue."}
@@ -39,7 +40,7 @@ _TICKED = re.compile(r"([0-9]{1,18}):([0-9a-f.]+)")
 
 @allow(Role.INTAKE)
 def queue(request: SignedInRequest) -> HttpResponse:
-    form = QueueForm(request.GET, request.user)
+    form = QueueForm(request.GET, request.user, MOST_FOUND)
     if request.method != "POST":
         return _page(request, form, {})
     sent = BulkAction(data=request.POST)

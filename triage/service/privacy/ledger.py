@@ -19,7 +19,7 @@ from filelock import FileLock
 from triage.core.batches import batched
 from triage.core.errors import Refused
 from triage.intake import digests
-from triage.intake.models import Removal, Request
+from triage.intake.models import Release, Removal, Request
 from triage.service.privacy.models import Wording
 
 _LONGEST_LINE = 1000
@@ -66,13 +66,18 @@ def _wordings(requests: QuerySet[Request]) -> Iterator[list[Wording]]:
     earlier = defaultdict(list)
     for wording in Wording.objects.filter(request__in=requests):
         earlier[wording.request_id].append(wording)
+    texts = Release.objects.filter(request__in=requests).exclude(text="")
+    released = dict(texts.values_list("pk", "text"))
     for it in requests.prefetch_related("parties"):
         names, stories = [it.client_name, *it.former_names], [old.story for old in earlier[it.pk]]
         # A file has the story as it was sent, without what staff have added to it.
-        kept = (
+        kept = [
             digests.to_keep(it.reference, text, names, it.other_party, stories)
             for text in {it.text, it.sent_text}
-        )
+        ]
+        # Another tool's export has the de-identified text, and no names.
+        if it.pk in released:
+            kept.append(digests.to_keep(it.reference, released[it.pk], [""], ""))
         present = Wording(
             request=it,
             story=digests.of_story(it.text),
