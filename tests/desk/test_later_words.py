@@ -5,11 +5,12 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from tests.desk.asking import SACKED, VAGUE, Person, score
-from tests.desk.steps import THREAT, case_of, in_days
-from tests.factories import HOUSING, WORK, area, make_request
-from triage.desk import cases, follow_ups, holds
+from tests.desk.steps import THREAT, assessed, case_of, in_days, offered
+from tests.factories import HOUSING, WORK, area, make_request, make_user
+from triage.desk import cases, deadlines, follow_ups, holds, judgements, matters, screening
 from triage.desk.models import AreaQuestion, Case, Outcome
 from triage.desk.questions.answers import take_down
+from triage.intake.backlog import Backlog
 from triage.intake.models import Contact
 from triage.intake.rewriting import add_to, rewrite
 
@@ -72,3 +73,43 @@ def test_the_review_page_reads_what_its_questions_rest_on_once(version, page_of)
         assert "Worth asking them (5)" in page_of(request).text
     for table in "flag", "hint", "answer", "runninglimit":
         assert sum(f'FROM "desk_{table}"' in it["sql"] for it in queries) == 1
+
+
+@pytest.mark.parametrize("before_accepting", [False, True])
+def test_an_addition_that_cannot_be_read_shows_a_lawyers_matter_until_someone_reads_it(
+    intake, before_accepting
+):
+    matter = offered(make_user("lawyer"))
+    if not before_accepting:
+        matters.accept(matter)
+    add_to(matter.request, intake, "ባለቤቴ ዛሬ ማታ እገድልሻለሁ ብሎኛል እባካችሁ እርዱኝ")
+    matters.accept(matter)
+    case = case_of(matter.request)
+    assert (case.state, case.open, case.level) == ("accepted", True, "soon")
+    judgements.mark_read(matter.request, intake)
+    assert not case_of(matter.request).open
+
+
+def test_an_addition_that_screening_fails_on_shows_a_closed_request(intake, monkeypatch):
+    request = make_request(VAGUE)
+    cases.close(request, intake, Outcome.ADVISED)
+    add_to(request, intake, "He is outside again.")
+    assert not case_of(request).open
+    monkeypatch.setattr(screening, "full_screen", lambda: None)
+    for _ in range(4):
+        Backlog("meaning").take_turn(60)
+    assert request.steps.get(stage="meaning").status == "failed" and case_of(request).open
+
+
+def test_a_distant_deadline_does_not_lower_a_request_whose_deadline_has_passed(intake):
+    request = assessed(make_request(VAGUE))
+    deadlines.add_deadline(request, intake, "hearing", in_days(-5))
+    before = case_of(request)
+    deadlines.add_deadline(request, intake, "hearing", in_days(200))
+    now = case_of(request)
+    assert (now.level, now.priority_key, now.due) == ("soon", before.priority_key, in_days(200))
+
+
+def test_a_row_says_why_its_deadline_may_be_earlier(intake, client_for):
+    rewrite(make_request(VAGUE), f"{VAGUE} My hearing is in 9 days.", None)
+    assert "or earlier: added by a file" in client_for(intake).get("/requests/").text

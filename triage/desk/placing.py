@@ -8,11 +8,26 @@ from typing import Self
 from django.utils import timezone
 
 from triage.desk import floods
-from triage.desk.models import Case, Deadline, Event, Flag, RunningLimit
+from triage.desk.models import Case, Deadline, Event, Flag, RunningLimit, Unread
 from triage.desk.models.cases import priority_key
 from triage.intake import stages
 from triage.nlp.deadlines.limits import shortest
-from triage.nlp.urgency import DAYS_JUST_MISSED, LEVELS, NOW, ROUTINE, Signs, grade, most_pressing
+from triage.nlp.urgency import (
+    DAYS_JUST_MISSED,
+    LEVELS,
+    NOW,
+    ROUTINE,
+    Grade,
+    Signs,
+    grade,
+    most_pressing,
+)
+
+
+def grade_by_all(signs: Signs, days: Collection[date], today: date) -> Grade:
+    """The highest that any deadline gives, so a distant one hides none that has passed."""
+    grades = (grade(replace(signs, due=day), today) for day in {signs.due, *days})
+    return max(grades, key=lambda it: it.priority)
 
 
 @dataclass
@@ -70,6 +85,17 @@ class Grounds:
             for name, now in self.reasons().items()
         )
 
+    def _has_unread_change(self) -> bool:
+        """Its story has changed since staff dealt with it, and the software cannot read that."""
+        case = self.case
+        if case.unread(self.stages) not in (Unread.LANGUAGE, Unread.FAILED):
+            return False
+        changes = Event.objects.filter(request=case.pk, kind=Event.Kind.STORY_CHANGED)
+        # A lawyer accepts on the brief alone, so that answers for no earlier change.
+        if case.settled_at and case.state != Case.State.ACCEPTED:
+            changes = changes.filter(at__gt=case.settled_at)
+        return changes.exists()
+
     def place(self) -> None:
         """Set whether and where the case stands in the queue. The caller saves it."""
         case, signs, today = self.case, self.signs, timezone.localdate()
@@ -77,16 +103,16 @@ class Grounds:
             case.stated_level, case.overruled = "", None
             kind = Event.Kind.LEVEL_LAPSED
             Event.objects.create(request_id=case.pk, kind=kind, what=kind.label)
-        case.level, priority = grade(replace(signs, level=case.stated_level), today)
+        stated = replace(signs, level=case.stated_level)
+        case.level, priority = grade_by_all(stated, self.days, today)
         case.priority_key, case.due = priority_key(priority, signs.received), signs.due
         # A flag or a deadline that came after the hand-off is one that nobody has seen.
         came: list[datetime | None] = [flag.raised_at for flag in self.flags if flag.live]
         if case.state == Case.State.ACCEPTED:
             came += [it.added_at for it in self.deadlines if it.state == it.State.UNCONFIRMED]
             came += [it.added_at for it in self.running if it.to_ask]
-        case.open = case.state in Case.OPEN or any(
-            at and case.settled_at and at > case.settled_at for at in came
-        )
+        is_news = any(at and case.settled_at and at > case.settled_at for at in came)
+        case.open = case.state in Case.OPEN or is_news or self._has_unread_change()
         if case.set_aside:
             floods.place(case, self.flags)
         is_now = case.open and case.level == NOW

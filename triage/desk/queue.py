@@ -49,6 +49,7 @@ class Row:
     case: Case
     translated: bool
     past_client: bool
+    undated: bool
     client_name: str
     owner: str
     preferred_language: str
@@ -163,6 +164,7 @@ def _bare_rows(pks: Sequence[int]) -> dict[int, Row]:
         start=Left("request__text", EXCERPT + 1),
         english=Left("request__translation", EXCERPT + 1),
         source=F("request__source"),
+        received=F("request__received"),
         client_name=F("request__client_name"),
         owner_name=F("owner__name"),
         preferred=F("request__contact__language"),
@@ -184,6 +186,7 @@ def _bare_rows(pks: Sequence[int]) -> dict[int, Row]:
             case=case,
             translated=bool(case.english),
             past_client=case.source == Request.Source.PAST,
+            undated=case.received is None,
             client_name=case.client_name,
             owner=case.owner_name or "",
             preferred_language=case.preferred or "",

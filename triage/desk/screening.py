@@ -158,8 +158,7 @@ def _store_deadlines(request: Request, findings: Findings, rules: Rules, read: R
         ways = [it.how for it in additions if it.start <= deadline.start < it.end]
         return deadline.relative and (How.SENT in ways if ways else request.received is None)
 
-    known = [*read.deadlines, *told]
-    findings.set_deadlines([*from_answers(findings, rules, known), *known], in_doubt)
+    findings.set_deadlines([*from_answers(findings, rules), *read.deadlines, *told], in_doubt)
 
 
 def assess(request: Request) -> Assessment:

@@ -3,13 +3,13 @@
 An answer never dates or dismisses a running limit itself, so staff are still told to ask when.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
 
 from django.utils import timezone
 
-from triage.desk.models import Answer, Case, Deadline, QuestionKind
+from triage.desk.models import Answer, Case, QuestionKind
 from triage.desk.placing import Grounds
 from triage.desk.questions.question import UNKNOWN
 from triage.desk.time_limits import Rules
@@ -18,29 +18,16 @@ from triage.intake.models import Contact
 from triage.nlp.deadlines import Deadline as Found
 from triage.nlp.deadlines import limit_deadline, read_deadlines
 from triage.nlp.language import identify
-from triage.nlp.urgency import Signs, grade, most_pressing
 
 FROM_AN_ANSWER = "From the person's answer, which nobody has checked."
 
 
-def from_answers(grounds: Grounds, rules: Rules, others: Collection[Found]) -> list[Found]:
-    """`others` are the deadlines that the request has without them."""
-    answers = Answer.objects.filter(request=grounds.case.pk)
-    found = [
+def from_answers(grounds: Grounds, rules: Rules) -> list[Found]:
+    return [
         replace(deadline, rule=f"{FROM_AN_ANSWER} {deadline.rule}".strip(), relative=False)
-        for answer in answers
+        for answer in Answer.objects.filter(request=grounds.case.pk)
         for deadline in _deadlines(answer, grounds, rules)
     ]
-    confirmed = [it.date for it in grounds.deadlines if it.state == Deadline.State.CONFIRMED]
-    days, today = [*confirmed, *(it.date for it in others)], timezone.localdate()
-    received = timezone.localdate(grounds.case.received_at)
-
-    def priority(*more: date) -> float:
-        due = most_pressing([*days, *more], received, today)
-        return grade(Signs(due=due, received=received), today).priority
-
-    # A distant deadline would take the place of one that has passed, and so lower the request.
-    return [it for it in found if priority(it.date) >= priority()]
 
 
 def _deadlines(answer: Answer, grounds: Grounds, rules: Rules) -> Iterator[Found]:

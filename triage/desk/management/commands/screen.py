@@ -10,13 +10,14 @@ from triage.core import commands
 from triage.core.errors import Refused
 from triage.desk import recognition, screening
 from triage.desk.models.cases import priority_key, priority_on
+from triage.desk.placing import grade_by_all
 from triage.desk.time_limits import Rules
 from triage.intake import dates
 from triage.intake.models import Request
 from triage.intake.stories import read_story_rows
 from triage.nlp.deadlines.limits import shortest
 from triage.nlp.screening import Assessment, Flag
-from triage.nlp.urgency import Signs, grade, most_pressing
+from triage.nlp.urgency import Signs, most_pressing
 from triage.tables import read_table, write_table
 
 COLUMNS = [
@@ -74,15 +75,16 @@ def _screened(text: str, rules: Rules, received: date, today: date, words_only: 
     triggers = [] if words_only else recognition.triggers(story, rules)
     deadlines, undated = screening.deadlines(story, rules, triggers)
     readable = screening.readable(story)
+    days = [it.date for it in deadlines]
     signs = Signs(
         flags={flag.kind for flag in found.flags},
         imminence=found.imminence,
         watch=not readable,
-        due=most_pressing([it.date for it in deadlines], received, today),
+        due=most_pressing(days, received, today),
         received=received,
         running=shortest([it.limit for it in undated], received),
     )
-    level, priority = grade(signs, today)
+    level, priority = grade_by_all(signs, days, today)
     return [
         story.language.code,
         readable,
