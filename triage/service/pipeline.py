@@ -126,6 +126,7 @@ STAGES = [
         queue=Queue.SUGGESTIONS,
         batch=8_000,
         warm_up=screening.warm_up,
+        give_up=findings.place_again,
     ),
     Stage(
         name="limits",
