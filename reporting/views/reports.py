@@ -169,7 +169,7 @@ def trends(page: Page) -> HttpResponse:
         [row["version"] for row in history["versions"]]
     )
     listed = [row | {"model": models[row["version"]]} for row in history["versions"]]
-    earlier = (row["model"] for row in listed[::-1] if row["version"] < page.report.version_id)
+    earlier = (models[pk] for pk in sorted(models, reverse=True) if pk < page.report.version_id)
     return page.render(
         "trends",
         history=listed,
