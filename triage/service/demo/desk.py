@@ -4,10 +4,11 @@ The stories are model-written, and their people and services are invented.
 """
 
 import math
-import random
 from contextlib import suppress
 from datetime import timedelta
 
+from django.db.models import Case as Switch
+from django.db.models import When
 from django.utils import timezone
 
 from triage.accounts.models import Role, User
@@ -16,14 +17,19 @@ from triage.core.errors import ModelError
 from triage.desk import (
     cases,
     deadlines,
+    follow_ups,
     judgements,
     matters,
     opening,
+    owners,
     referrals,
     reviews,
     screening,
 )
-from triage.desk.models import Case, Outcome, Review, Service
+from triage.desk.models import Case, Event, Review, Service
+from triage.desk.questions import answers
+from triage.desk.questions.question import SAFE
+from triage.desk.questions.selection import SAFETY
 from triage.intake import release
 from triage.intake.arrival import receive
 from triage.intake.backlog import Backlog
@@ -33,6 +39,7 @@ from triage.intake.stages import Trigger
 from triage.intake.triggers import fire
 from triage.learning import serving
 from triage.nlp.screening import Assessment
+from triage.service.demo.history import Simulation
 from triage.service.demo.sign_in import person
 
 HOUSING, WORK = "Housing and residential tenancies", "Employees and volunteers"
@@ -48,7 +55,6 @@ SERVICES = [
     ("Example Money Help", "(03) 5550 0102", "Free financial counselling.", DEBT),
     ("Example Safety Line", "(03) 5550 0103", "People facing family violence.", "Personal safety"),
 ]
-USUAL_REASONS = [Outcome.ADVISED, Outcome.ADVISED, Outcome.NOT_ELIGIBLE, Outcome.NO_CONTACT]
 CONTACT = {
     "phone": "0491 570 156",
     "safe_channels": ["text"],
@@ -85,7 +91,7 @@ LONG_AGO = (
 )
 
 
-def fill() -> None:
+def fill() -> Simulation:
     """Call it once the stories are in, and the older ones reviewed."""
     staff = person(Role.INTAKE)
     everyone = list(Request.objects.values_list("pk", flat=True))
@@ -99,8 +105,10 @@ def fill() -> None:
         screening.store(past, [Assessment(screening.wording(it), [], None) for it in past])
         Step.objects.filter(request__in=past, stage="meaning").update(status=Step.Status.DONE)
     Step.objects.filter(request__in=past, stage="areas").delete()
-    _settle_the_past(staff, _lawyers(), _services())
+    simulation = Simulation(_lawyers(), _services())
+    _settle_the_past(staff, simulation)
     _add_examples(staff, person(Role.LAWYER))
+    return simulation
 
 
 def score_blind_reviews() -> None:
@@ -134,57 +142,62 @@ def _services() -> list[Service]:
     return made
 
 
-def _settle_the_past(staff: User, lawyers: list[User], services: list[Service]) -> None:
-    draw = random.Random(0)
-    for request in Request.objects.filter(case__state=Case.State.HAND_OFF).order_by("pk"):
-        areas = request.reviews.get(latest=True).areas.all()
-        lawyer = next((it for it in lawyers if it.specialities.filter(pk__in=areas)), None)
-        service = next((it for it in services if it.areas.filter(pk__in=areas)), None)
+def _settle_the_past(staff: User, simulation: Simulation) -> None:
+    past = Request.objects.filter(case__state=Case.State.HAND_OFF).order_by("pk")
+    for request in past.prefetch_related("groups", "reviews__areas"):
+        end = simulation.ending([*request.reviews.all()[0].areas.all()])
         for flag in request.flags.live():
             judgements.act_on_flag(
                 request, staff, flag.kind, "Rang them, and gave the crisis numbers."
             )
-        if lawyer and draw.random() < 0.6:
-            matter = matters.offer(request, staff, lawyer)
+        if end.lawyer:
+            matter = matters.offer(request, staff, end.lawyer)
             matters.accept(matter)
-            matters.finish(matter)
-        elif service:
-            referrals.refer(request, staff, service)
+            matters.finish(matter, outcome=end.result, minutes=end.minutes)
+        elif end.service:
+            referrals.refer(request, staff, end.service)
         else:
-            legal = not any(area.exclusive for area in areas)
-            cases.close(request, staff, draw.choice(USUAL_REASONS) if legal else Outcome.NOT_LEGAL)
-        _backdate(request, timedelta(hours=draw.uniform(0.5, 10)))
+            cases.close(request, staff, end.outcome)
+        _backdate(request, simulation.wait(request.groups.all()))
 
 
-def _backdate(request: Request, step: timedelta) -> None:
-    reviewed, settled = request.created_at + step, request.created_at + 3 * step
+def _backdate(request: Request, wait: timedelta) -> None:
+    wait = min(wait, (timezone.now() - request.created_at) / 3)
+    reviewed, settled = request.created_at + wait, request.created_at + 3 * wait
     Case.objects.filter(pk=request.pk).update(reviewed_at=reviewed, settled_at=settled)
     request.reviews.update(at=reviewed)
     request.flags.update(raised_at=request.created_at)
-    for n, event in enumerate(request.events.order_by("pk"), 1):
-        event.at = request.created_at + n * step
-        event.save()
+    request.referrals.update(at=settled)
+    request.matters.update(offered_at=settled, changed_at=settled)
+    request.events.update(at=Switch(When(kind=Event.Kind.REVIEWED, then=reviewed), default=settled))
 
 
 def _add_examples(staff: User, lawyer: User) -> None:
-    _arrive("DEMO-THREAT", BURIED_THREAT, "Noor Halvane")
-    _arrive("DEMO-VIETNAMESE", IN_VIETNAMESE, "Lan Truvane")
+    threat = _arrive("DEMO-THREAT", BURIED_THREAT, "Noor Halvane")
+    answers.take_down(threat, staff, SAFETY.key, SAFE, own=True)
+    _arrive("DEMO-VIETNAMESE", IN_VIETNAMESE, "Lan Truvane", language="vi", interpreter=True)
     _arrive("DEMO-UNREADABLE", UNREADABLE, "Hodan Warsane")
     _arrive("DEMO-HINT", LONG_AGO, "Callum Orrery")
     dismissal = _arrive("DEMO-DEADLINE", DISMISSAL, "Petra Lindqvane", "Harbour Freight Depot")
     deadlines.confirm_deadline(dismissal, staff, dismissal.deadlines.get().pk)
     cases.add_note(dismissal, staff, "Sent a text to ask for the termination letter.")
+    owners.take(dismissal, staff)
+    follow_ups.set_follow_up(dismissal, staff, timezone.localdate(), waiting_for_client=True)
     _arrive("DEMO-CLIENT", REFUND, "John Smith")
     _arrive("DEMO-AGAIN", REFUND.lower(), "John Smith")
     _arrive("DEMO-BLIND", MOULD, "Ione Marrable", blind=True)
     _prepare(_arrive("DEMO-CONFLICT", FENCE, "Wren Adeyo", "Jon Smyth"), NEIGHBOURS)
     rent = _prepare(_arrive("DEMO-OFFERED", RENT, "Tobias Quill", "Marram Realty"), HOUSING)
+    for service in Service.objects.filter(areas__name__in=[HOUSING, DEBT]):
+        referrals.refer(rent, staff, service, keep_open=True)
     matters.offer(rent, staff, lawyer)
     wages = _prepare(_arrive("DEMO-ACCEPTED", WAGES, "Mei Tarrant", "Gull Cafe"), WORK)
     matters.accept(matters.offer(wages, staff, lawyer))
 
 
-def _arrive(reference: str, story: str, name: str, other: str = "", blind: bool = False) -> Request:
+def _arrive(
+    reference: str, story: str, name: str, other: str = "", blind: bool = False, **contact: object
+) -> Request:
     today = timezone.localdate()
     days = {
         "soon": today + timedelta(1),
@@ -198,7 +211,7 @@ def _arrive(reference: str, story: str, name: str, other: str = "", blind: bool 
         text=story.format(**{key: f"{day.day} {day:%B %Y}" for key, day in days.items()}),
         client_name=name,
         other_party=other,
-        contact=CONTACT,
+        contact=CONTACT | contact,
     )
     Case.objects.filter(pk=request.pk).update(blind=blind)
     return request

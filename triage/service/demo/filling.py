@@ -18,7 +18,7 @@ from annotation.models import Annotation
 from annotation.tally import lock_tallies, recount
 from reporting.experiments import tasks as experiments
 from reporting.experiments.models import Experiment
-from reporting.tasks import refresh, start_comparison
+from reporting.tasks import keep_service_fairness, refresh, start_comparison
 from triage.accounts.models import Role
 from triage.areas.models import Area
 from triage.core.progress import Progress
@@ -69,7 +69,7 @@ def fill(progress: Progress) -> None:
     _mark_passages(past)
     import_guidance(Path(__file__).with_name("guidance.csv"))
     open_public_form()
-    desk.fill()
+    simulation = desk.fill()
     admin = person(Role.ADMIN)
     active_version(progress)  # The day-one model, for the trained one to be compared with.
     for scheme in Scheme.MAJORITY, Scheme.ANNOTATOR:
@@ -78,6 +78,8 @@ def fill(progress: Progress) -> None:
     if active_version(progress).day_one:  # Both learn from model-written stories, so it is close.
         gate.override(version, admin, "The demo shows a trained model.")
     desk.score_blind_reviews()
+    simulation.add_history()
+    keep_service_fairness.start_once()
     start_comparison(admin)
     trial = Experiment(recipe="fast", schemes=Scheme.values, folds=5, runs=2, created_by=admin)
     trial.save()

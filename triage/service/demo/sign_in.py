@@ -11,10 +11,12 @@ from triage.accounts.access import public
 from triage.accounts.models import Role, User
 
 _signer = signing.Signer(salt="demo sign-in", sep=".")
+# Only someone with a password can own a request. This one is no hash, so nothing matches it.
+_NO_HASH = "by link only"
 
 
 def person(role: str) -> User:
-    fields = {"name": f"Demo {role}", "is_active": True, f"is_{role}": True}
+    fields = {"name": f"Demo {role}", "is_active": True, f"is_{role}": True, "password": _NO_HASH}
     return User.objects.update_or_create(email=f"{role}@example.org", defaults=fields)[0]
 
 
