@@ -102,8 +102,12 @@ def _of_this_month() -> QuerySet[Case]:
 
 
 def _month_so_far() -> Figures:
-    times = _of_this_month().values_list("received_at", "reviewed_at", named=True)
-    return {"received": len(times), "review": _wait("", ((it, it.reviewed_at) for it in times))}
+    times = _of_this_month().values_list("received_at", "reviewed_at", "state", named=True)
+    return {
+        "received": len(times),
+        "to_review": sum(it.state == Case.State.WAITING for it in times),
+        "review": _wait("", ((it, it.reviewed_at) for it in times)),
+    }
 
 
 month_so_far = KeptFigures(

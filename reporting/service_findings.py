@@ -49,11 +49,15 @@ class Bar(NamedTuple):
     tone: str = ""
 
 
-def within(hours: float) -> str:
-    """Rounded up, so that "within" stays true."""
+def within(hours: float | None, beside: float = 0) -> str:
+    """Rounded up, so that "within" stays true. It is in days if the wait `beside` it is."""
+    if hours is None:
+        return "–"
     if hours < 1.5:
         return f"{(minutes := max(ceil(round(hours * 60, 6)), 1))} minute{pluralize(minutes)}"
-    return f"{ceil(hours)} hours" if hours <= 48 else f"{ceil(round(hours / 2.4, 6)) / 10:g} days"
+    if hours < 12 or max(hours, beside) <= 48:
+        return f"{ceil(hours)} hours"
+    return f"{(days := ceil(round(hours / 2.4, 6)) / 10):g} day{pluralize(days)}"
 
 
 def title_of(row: Row) -> str:
@@ -119,7 +123,8 @@ class Comparison:
     def written(self, name: str) -> str:
         if (value := self.row[name]) is None:
             return "Under half so far" if self.is_wait and not self.hidden else "–"
-        return within(value) if self.is_wait else f"{in_100(value)}%"
+        longest = max(self.row["figure"] or 0, self.row["expected"] or 0)
+        return within(value, longest) if self.is_wait else f"{in_100(value)}%"
 
     @property
     def cells(self) -> list[str]:
@@ -248,7 +253,7 @@ class Findings:
             return f"The service does worse for: {get_text_list(named, 'and')}"
         if count := len(self.sound):
             rest = f"; too few requests to tell for {len(self.untold)} more" if self.untold else ""
-            return f"No wide gap for {count} of the groups and languages{rest}"
+            return f"No wide gap against {count} of the groups and languages{rest}"
         return f"Too few requests to tell: about {self.more_needed:,} more would do for one group"
 
     @property
@@ -266,7 +271,10 @@ class Findings:
         ]
         waits.sort(key=lambda it: -it.row["figure"])
         longest = max([0.01, *(it.row["figure"] for it in waits)])
-        return [Bar(it.who, it.row["figure"] / longest, it.cells[0]) for it in waits]
+        return [
+            Bar(it.who, it.row["figure"] / longest, within(it.row["figure"], longest))
+            for it in waits
+        ]
 
     @property
     def progress(self) -> Bar:

@@ -17,8 +17,8 @@ from triage.learning.models import ModelVersion
 from triage.nlp.debiasing import NO_GROUP
 
 SECONDS_A_TURN = 3
-# Someone who is looking at figures that have changed waits no longer than this for new ones.
-REST_WHILE_READ = timedelta(minutes=1)
+# Figures that someone is reading rest only this long for each so many requests that they count.
+REST_WHILE_READ, REQUESTS_A_REST = timedelta(minutes=1), 3000
 
 
 @task(
@@ -128,7 +128,8 @@ def service_fairness_or_job(
     kept = service_fairness.latest(first, last)
     if kept and (
         not kept.at
-        or timezone.now() - kept.at < REST_WHILE_READ
+        or timezone.now() - kept.at
+        < REST_WHILE_READ * (1 + kept.figures["requests"] // REQUESTS_A_REST)
         or service_fairness.kept(first, last).is_fresh(kept)
     ):
         return kept, None

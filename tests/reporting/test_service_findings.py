@@ -31,7 +31,7 @@ def no_gap(ratio, difference, **more):
         (
             {"requests": 200, "waiting": 14, "figure": 72, "expected": 47.2},
             "Half of their 200 requests are first reviewed within 3 days; for everyone else with "
-            "like requests, within 48 hours. 14 of theirs are still waiting.",
+            "like requests, within 2 days. 14 of theirs are still waiting.",
         ),
         (
             {"measure": "outcome_wait", "requests": 30, "waiting": 29, "expected": 5},
@@ -71,7 +71,7 @@ def test_a_missed_danger_comes_first_and_then_the_widest_gap():
 
 
 def test_no_gap_is_claimed_only_where_a_wide_one_would_have_shown():
-    assert findings(*no_gap(1.4, 0.15)).heading.startswith("No wide gap for 1 ")
+    assert findings(*no_gap(1.4, 0.15)).heading.startswith("No wide gap against 1 ")
     # Twice a wide gap takes four times the requests, and the estimate aims 15% beyond.
     for rows in no_gap(1.5**2, 0.15), no_gap(1.4, 0.4):
         assert "Too few requests to tell: about 3,600 more" in findings(*rows).heading
