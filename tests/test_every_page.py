@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 from annotation import summary
 from reporting import reports
 from reporting.experiments import tasks as experiments
-from reporting.tasks import compare_debiasing
+from reporting.tasks import compare_debiasing, keep_service_fairness
 from tests.factories import make_user
 from triage.accounts.models import Role
 from triage.core.progress import silent
@@ -56,7 +56,7 @@ def test_no_page_of_the_demo_has_a_violation_or_scrolls_sideways(
     for version in ModelVersion.objects.trained():
         reports.compute(version)
     summary.figures.refresh()
-    run_jobs(experiments.prepare, experiments.fold, compare_debiasing)
+    run_jobs(experiments.prepare, experiments.fold, compare_debiasing, keep_service_fairness)
     seen = set()
     for role in [None, *Role.values]:
         page = page_for(role and sign_in.person(role), viewport=PHONE)

@@ -37,15 +37,6 @@ def size(gap: float) -> int:
 
 
 @register.filter
-def wait(hours: float | None) -> str:
-    if hours is None:
-        return "–"
-    if hours < 1.5:
-        return f"{hours * 60:.0f} min"
-    return f"{hours:.0f} hours" if hours < 48 else f"{hours / 24:.1f} days"
-
-
-@register.filter
 def share_of(part: int, whole: int) -> float | None:
     return part / whole if whole else None
 
