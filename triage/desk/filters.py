@@ -196,8 +196,9 @@ def _in_area(area: str, few: bool) -> Q:
     suggested = Suggestion.areas.through.objects.all()
     if area == "none":
         return Q(reviewed_at=None) & (Q(blind=True) | ~among(suggested, "suggestion"))
-    by_model = Q(blind=False, reviewed_at=None) & among(suggested.filter(area=area), "suggestion")
-    if Area.objects.filter(pk=area, exclusive=True).exists():
+    pk = int(area)
+    by_model = Q(blind=False, reviewed_at=None) & among(suggested.filter(area=pk), "suggestion")
+    if Area.objects.filter(pk=pk, exclusive=True).exists():
         by_model &= Q(readable=True) & ~_unfinished_screening()
-    decided = Review.objects.filter(areas=area, latest=True)
+    decided = Review.objects.filter(areas=pk, latest=True)
     return (Q(reviewed_at__isnull=False) & among(decided, "request")) | by_model
