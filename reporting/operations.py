@@ -255,6 +255,7 @@ class _Tables:
         links = Review.areas.through.objects.filter(
             review__latest=True, review__request__case__in=self.cases
         )
+        placed: list[tuple[int, int | None]]
         placed = [it for it in links.values_list("review__request", "area") if it[0] in reasons]
         placed += [(pk, None) for pk in reasons.keys() - dict(placed).keys()]
         counts = Counter((area, reasons[pk]) for pk, area in placed)
@@ -328,5 +329,9 @@ def _volumes(rows: Sequence[_Journey]) -> dict[str, int]:
 
 def _wait(name: str, pairs: Iterable[tuple[Any, datetime | None]]) -> dict[str, Any]:
     hours = [(at - row.received_at) / timedelta(hours=1) for row, at in pairs if at]
-    median, most = np.percentile(hours, [50, 90]).round(2).tolist() if hours else (None, None)
+    median = most = None
+    if hours:
+        # An interpolated figure could have fewer than 9 in 10 within it.
+        ends = np.median(hours), np.percentile(hours, 90, method="inverted_cdf")
+        median, most = np.round(ends, 2).tolist()
     return {"wait": name, "requests": len(hours), "median_hours": median, "p90_hours": most}

@@ -29,8 +29,9 @@ def total(matters: QuerySet[Matter]) -> Row:
 
 def by_outcome(matters: QuerySet[Matter]) -> list[Row]:
     labels = dict(Matter.Result.choices)
-    sums = matters.values("outcome").annotate(**_SUMS).order_by("-matters", "outcome")
-    return [{"outcome": labels.get(it["outcome"], "Not recorded"), **_figures(it)} for it in sums]
+    sums = matters.values("outcome").annotate(**_SUMS).order_by("outcome")
+    rows = [{"outcome": labels.get(it["outcome"], "Not recorded"), **_figures(it)} for it in sums]
+    return sorted(rows, key=lambda row: -row["matters"])
 
 
 def by_area(matters: QuerySet[Matter]) -> list[Row]:
@@ -38,9 +39,9 @@ def by_area(matters: QuerySet[Matter]) -> list[Row]:
     links = Review.areas.through.objects.filter(
         review__latest=True, review__request__in=matters.values("request")
     )
-    theirs = defaultdict(list)
-    for request, area in links.values_list("review__request", "area"):
-        theirs[request].append(area)
+    theirs: dict[int, list[int | None]] = defaultdict(list)
+    for request, chosen in links.values_list("review__request", "area"):
+        theirs[request].append(chosen)
     sums: dict[int | None, dict[str, float]] = defaultdict(lambda: dict.fromkeys(_SUMS, 0))
     for request, minutes in matters.values_list("request", "minutes"):
         for area in (areas := theirs[request] or [None]):
@@ -54,8 +55,8 @@ def by_area(matters: QuerySet[Matter]) -> list[Row]:
 
 def area_names() -> dict[int | None, Row]:
     """How tables name each area, and the lack of one."""
-    named = {area.pk: {"area": area.name, "code": area.code} for area in Area.objects.brief()}
-    return {**named, None: {"area": NO_AREA, "code": ""}}
+    names: dict[int | None, Row] = {None: {"area": NO_AREA, "code": ""}}
+    return names | {it.pk: {"area": it.name, "code": it.code} for it in Area.objects.brief()}
 
 
 def _figures(sums: Any) -> Row:

@@ -279,8 +279,8 @@ class Findings:
     @property
     def progress(self) -> Bar:
         counted = self.figures["requests"]
-        needed = counted + self.more_needed
-        return Bar(f"Counted, of about {needed:,} needed", counted / needed, f"{counted:,}")
+        share = counted / (counted + self.more_needed)
+        return Bar("Requests so far, against those needed", share, f"{counted:,}")
 
     @property
     def tables(self) -> dict[str, list[Comparison]]:

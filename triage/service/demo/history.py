@@ -98,7 +98,8 @@ class Simulation:
         Review.objects.bulk_create(review for review, _ in chosen)
         link = Review.areas.through
         rows += [link(review_id=it.pk, area_id=area.pk) for it, areas in chosen for area in areas]
-        for model in dict.fromkeys(map(type, rows)):
+        models: list[Any] = [*dict.fromkeys(map(type, rows))]
+        for model in models:
             model.objects.bulk_create(row for row in rows if type(row) is model)
 
 
