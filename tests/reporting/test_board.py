@@ -142,7 +142,8 @@ def test_the_workbook_has_codes_real_numbers_and_dates_and_no_formula(
     for book in books:
         assert book["About"]["B2"].value == "<r>Ngā Ture & co</r>"
         assert [*book["Pro bono by area"].values][1] == (HOUSING, "007", 1, 1, 1.5)
-        assert isinstance(book["Demand by month"]["A2"].value, datetime)
+        for cell in book["About"]["B3"], book["Demand by month"]["A2"]:
+            assert isinstance(cell.value, datetime)
         assert ("group", "{=1+1}", 40) in book["Demand by group and language"].values
         assert all(cell.data_type != "f" for sheet in book for row in sheet for cell in row)
 

@@ -37,7 +37,8 @@ def test_every_csv_that_a_page_sends_starts_with_one_mark(client_for, admin):
 def test_every_download_goes_through_the_one_place_that_marks_it():
     """That covers those that need a model or an experiment before they can be had."""
     assert saying(r"Content-Disposition|as_attachment") == {"responses.py"}
-    assert saying(r"text/csv") == saying(r"chain\(\[codecs.BOM") == {"writer.py"}
+    assert saying(r"chain\(\[codecs.BOM") == {"responses.py"}
+    assert saying(r"text/csv") == {"writer.py"}
     assert not saying(r"encode\(\"utf-8-sig")
     for source in SOURCES:
         for line in re.findall(r".*Response\(.*FORMATS\[.*", source.read_text("utf-8")):

@@ -25,7 +25,6 @@ from triage.tables.writer import (
     Sheet,
     csv_chunks,
     defused,
-    for_excel,
     jsonl_chunks,
     table_chunks,
     workbook_bytes,

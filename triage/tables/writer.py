@@ -1,6 +1,5 @@
 """The one writer. No cell of its CSV or its workbooks can run as a spreadsheet formula."""
 
-import codecs
 import csv
 import io
 import json
@@ -66,11 +65,6 @@ def write_table(
         output.write(chunk)
 
 
-def for_excel(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """A CSV file after a byte-order mark, without which Excel does not read it as UTF-8."""
-    return chain([codecs.BOM_UTF8], chunks)
-
-
 def workbook_bytes(sheets: Iterable[Sheet]) -> bytes:
     """An XLSX file in which numbers and dates are real ones, and text is only ever text."""
     from xlsxwriter import Workbook
@@ -78,6 +72,7 @@ def workbook_bytes(sheets: Iterable[Sheet]) -> bytes:
     file = io.BytesIO()
     with Workbook(file, {"in_memory": True, "default_date_format": "d mmm yyyy"}) as book:
         heading = book.add_format({"bold": True, "text_wrap": True, "bottom": 1})
+        wrapped = book.add_format({"text_wrap": True})
         for sheet in sheets:
             page = book.add_worksheet(sheet.name)
             page.add_write_handler(str, _write_text)
@@ -86,10 +81,13 @@ def workbook_bytes(sheets: Iterable[Sheet]) -> bytes:
             for place, column in enumerate(sheet.columns):
                 cells = [row[place] for row in sheet.rows]
                 longest = max((len(it) for it in cells if isinstance(it, str)), default=0)
-                look: dict[str, Any] = {"text_wrap": True} if longest > _WIDEST else {}
-                look |= {"num_format": sheet.formats[column]} if column in sheet.formats else {}
+                look = None
+                if column in sheet.formats:
+                    look = book.add_format({"num_format": sheet.formats[column]})
                 page.set_column(place, place, min(max(longest + 2, _NARROWEST), _WIDEST))
-                page.write_column(1, place, cells, book.add_format(look) if look else None)
+                for row, cell in enumerate(cells, 1):
+                    is_long = isinstance(cell, str) and len(cell) > _WIDEST
+                    page.write(row, place, cell, wrapped if is_long else look)
     return file.getvalue()
 
 

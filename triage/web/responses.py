@@ -1,7 +1,9 @@
 """Downloads, and the redirects that follow a form."""
 
-from collections.abc import Iterator
+import codecs
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any, TypeVar
 
 from django.contrib import messages
@@ -10,10 +12,14 @@ from django.shortcuts import redirect
 from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
 
 from triage.core.errors import Refused
-from triage.tables import for_excel
 from triage.web.staleness import Stale
 
 Response = TypeVar("Response", bound=HttpResponseBase)
+
+
+def for_excel(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """A CSV file after a byte-order mark, without which Excel does not read it as UTF-8."""
+    return chain([codecs.BOM_UTF8], chunks)
 
 
 def as_file(name: str, response: Response, for_program: bool = False) -> Response:

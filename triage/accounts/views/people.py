@@ -44,10 +44,10 @@ from triage.accounts.invitations import (
 )
 from triage.accounts.models import AuditEvent, Link, Role, SignInPolicy, User
 from triage.core.errors import Conflict
-from triage.tables import csv_chunks, for_excel
+from triage.tables import csv_chunks
 from triage.web.forms import form_page, posted, refusals
 from triage.web.resending import shows_secret
-from triage.web.responses import done, refusal_as_message
+from triage.web.responses import done, for_excel, refusal_as_message
 from triage.web.staleness import (
     Facts,
     acts_on,
