@@ -107,11 +107,15 @@ def _live() -> dict[int, Journey]:
             no_suggestion=unsuggested.get(pk),
             missed_danger=missed.get(pk),
             received=int(received.timestamp()),
-            reviewed=looked_at and int(looked_at.timestamp()),
-            settled=settled and int(settled.timestamp()),
+            reviewed=_seconds(looked_at),
+            settled=_seconds(settled),
             got=LAWYER if pk in helped else row.got,
         )
     return found
+
+
+def _seconds(moment: datetime | None) -> int | None:
+    return int(moment.timestamp()) if moment else None
 
 
 def _got() -> SqlCase:

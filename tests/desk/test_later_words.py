@@ -8,7 +8,7 @@ from tests.desk.asking import SACKED, VAGUE, Person, score
 from tests.desk.steps import THREAT, assessed, case_of, in_days, offered
 from tests.factories import HOUSING, WORK, area, make_request, make_user
 from triage.desk import cases, deadlines, follow_ups, holds, judgements, matters, screening
-from triage.desk.models import AreaQuestion, Case, Outcome
+from triage.desk.models import AreaQuestion, Case, NameKey, Outcome
 from triage.desk.questions.answers import take_down
 from triage.intake.backlog import Backlog
 from triage.intake.models import Contact
@@ -113,3 +113,11 @@ def test_a_distant_deadline_does_not_lower_a_request_whose_deadline_has_passed(i
 def test_a_row_says_why_its_deadline_may_be_earlier(intake, client_for):
     rewrite(make_request(VAGUE), f"{VAGUE} My hearing is in 9 days.", None)
     assert "or earlier: added by a file" in client_for(intake).get("/requests/").text
+
+
+def test_spam_that_an_addition_brings_back_is_checked_for_conflicts_again(intake):
+    request = make_request(client_name="Ada Okafor")
+    cases.close(request, intake, Outcome.SPAM)
+    assert not NameKey.objects.exists()
+    add_to(request, intake, "The hearing is in 3 days.")
+    assert case_of(request).open and NameKey.objects.filter(request=request).exists()

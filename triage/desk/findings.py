@@ -16,7 +16,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from triage.core.batches import batched
-from triage.desk.models import Case, Deadline, Event, Flag, Hint, RunningLimit, TimeLimit
+from triage.desk import names
+from triage.desk.models import Case, Deadline, Event, Flag, Hint, Outcome, RunningLimit, TimeLimit
 from triage.desk.placing import Grounds
 from triage.intake.changes import Change, How
 from triage.intake.differences import Move
@@ -48,7 +49,11 @@ class Findings(Grounds):
     def recall(self) -> None:
         """Put a request that had left the desk back in the queue."""
         if self.case.state in Case.FINISHED:
+            was_spam = self.case.outcome == Outcome.SPAM
             self.case.return_to_staff()
+            if was_spam:  # Its names were left out of conflict checks.
+                self.case.save()
+                names.index([Request(pk=self.case.pk)])
             what = "Back in the queue, because of what was added to the story"
             Event.objects.create(request_id=self.case.pk, kind=Event.Kind.REOPENED, what=what)
 
