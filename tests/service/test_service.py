@@ -53,7 +53,7 @@ def test_from_first_start_to_a_reviewed_request(environment, tmp_path, new_page)
         expect(page.get_by_role("checkbox", name=HOUSING)).to_be_checked()
         page.get_by_role("button", name="Save and go to the next").click()
         page.goto("/requests/?status=reviewed")
-        expect(page.get_by_role("listitem").filter(has_text="Decided")).to_contain_text(HOUSING)
+        expect(page.get_by_role("row").filter(has_text="Decided")).to_contain_text(HOUSING)
 
         [web] = served.child("gunicorn").children()
         if sys.platform == "linux":
@@ -78,6 +78,7 @@ def test_a_training_job_whose_worker_is_killed_resumes_and_finishes_once(
         page = new_page(served.url)
         become_the_first_admin(served, page)
         page.goto("/models/train/")
+        page.get_by_text("Advanced", exact=True).click()
         page.get_by_label("Fine-tuned BERT").check()
         page.get_by_text("Settings for fine-tuned BERT").click()
         page.get_by_label("Encoder").fill(environment["LEGAL_TRIAGE_ENCODER"])
@@ -93,6 +94,7 @@ def test_a_training_job_whose_worker_is_killed_resumes_and_finishes_once(
         page.get_by_role("button", name="Use it whatever the gate says").click()
         page.get_by_role("link", name="Version 2", exact=True).first.click()
         expect(page.get_by_text("It makes the suggestions now")).to_be_visible()
+        page.get_by_text("How it was made").click()
         expect(page.get_by_role("img", name="Chart")).to_be_visible()
 
     outcome = cli("shell", "-v0", "-c", SUMMARY).stdout
@@ -128,7 +130,7 @@ def test_the_demo_runs_from_a_wheel_and_keeps_to_its_own_data(cli, tmp_path, new
     with Served(tmp_path, environment, "--demo") as served:
         page = new_page(served.url)
         assert page.request.get("/static/proof.txt").text() == "From the wheel"
-        for role, sign in ("intake", "DEMO-"), ("annotator", "areas"), ("admin", "F1"):
+        for role, sign in ("intake", "DEMO-"), ("annotator", "areas"), ("admin", "good enough"):
             page.goto(served.printed(f"Sign in as {role}"))
             expect(page.get_by_text("model-written").first).to_be_visible()
             expect(page.locator("main")).to_contain_text(sign, timeout=PATIENCE)
