@@ -5,7 +5,7 @@ const readyUrl = new URL("ready/", new URL(page, location.href));
 const shown = JSON.parse(document.getElementById("stages").textContent);
 const partsOf = (stage) => [...document.querySelectorAll(`[data-late~="${stage}"]`)];
 const awaited = () => Object.keys(shown).filter((stage) => shown[stage] !== "done" && partsOf(stage).length);
-const changed = [...document.querySelectorAll("textarea, input")].some(
+const changed = [...document.querySelectorAll("textarea, input[name]")].some(
   (box) => box.checked !== box.defaultChecked || (box.matches("textarea, [type=text]") && box.value !== box.defaultValue),
 );
 let seal = document.querySelector("[name=as_seen]").value;

@@ -149,7 +149,7 @@ def test_a_skip_can_be_undone_with_its_draft(api_for):
     make_released("Skipped in haste.")
     volunteer = Volunteer()
     task = volunteer.next()
-    volunteer.post("save", task, {HOUSING: 20})
+    task |= volunteer.post("save", task, {HOUSING: 20}).json()
     volunteer.post("skip", task)
     make_released("Next.")
     volunteer.next()
