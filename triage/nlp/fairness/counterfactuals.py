@@ -66,7 +66,7 @@ def area_changes(probabilities: Matrix, exclusive: Sequence[bool]) -> Results:
     chosen = suggest(probabilities, exclusive).reshape(-1, len(WORDINGS), len(exclusive))
     # A text that could not be read has no first area.
     first = np.where(probabilities.any(axis=1), probabilities.argmax(axis=1), -1)
-    first, in_scope = first.reshape(-1, len(WORDINGS)), chosen.any(axis=(1, 2))
+    first, in_scope = first.reshape(-1, len(WORDINGS)), np.asarray(chosen.any(axis=(1, 2)))
     return {
         "in_scope": np.flatnonzero(in_scope).tolist(),
         "first_area": _by_sign((first != first[:, :1]) & in_scope[:, None]),
