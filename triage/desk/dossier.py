@@ -192,10 +192,15 @@ class Dossier(Stored):
         return self.request.matters.held().select_related("lawyer").first()
 
     @cached_property
+    def events(self) -> list[Any]:
+        """The earliest first."""
+        columns = ("at", "by__name", "what", "note", "kind")
+        return list(self.request.events.order_by("pk").values_list(*columns, named=True))
+
+    @cached_property
     def timeline(self) -> list[TimelineEntry]:
         """Its history in plain words, the latest first."""
         request = self.request
-        events = request.events.order_by("pk").values_list("at", "by__name", "what", "note")
         # These are not events, since they must go when the other request is erased.
         cleared = request.clearances.values_list("at", "by__name", "other__reference", "reason")
         came = (
@@ -203,7 +208,7 @@ class Dossier(Stored):
         )
         found = [
             TimelineEntry(request.created_at, None, f"{came}: {request.get_source_display()}"),
-            *(TimelineEntry(*event) for event in events),
+            *(TimelineEntry(*event[:4]) for event in self.events),
             *(
                 TimelineEntry(at, by, f"Cleared a likely conflict with {id}", why)
                 for at, by, id, why in cleared

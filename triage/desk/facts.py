@@ -86,8 +86,7 @@ def _eligibility(file: Dossier) -> str:
 
 def _edited(file: Dossier) -> str:
     """It stands in for the groups, which the API never gives out."""
-    edits = file.request.events.filter(kind=Event.Kind.RECORD_EDITED).order_by("pk")
-    names = list(edits.values_list("by__name", flat=True))
+    names = [it.by__name for it in file.events if it.kind == Event.Kind.RECORD_EDITED]
     return f"edit {len(names)}, by {names[-1] or 'an import'}" if names else ""
 
 

@@ -14,7 +14,7 @@ from triage.core.batches import batched
 from triage.core.database import insert_rows
 from triage.intake.backlog import STAGE_FAULTS, Backlog, Lane, Status
 from triage.intake.models import Request, Step
-from triage.intake.stages import STAGES, Trigger
+from triage.intake.stages import STAGES, Stage, Trigger
 
 # A change to no more requests than this runs their quick stages itself, for up to this long.
 FEW = 200
@@ -61,6 +61,21 @@ def would_start(trigger: Trigger, request_ids: Sequence[int]) -> Iterator[Start]
     steps = {(step.request_id, step.stage): step for step in theirs}
     stale = {stage.name: stage.stale_before() for stage in stages}
     retry = timezone.now() - RETRY_AFTER
+
+    def is_due(stage: Stage, step: Step) -> bool:
+        limit = retry if step.status == Status.FAILED else stale[stage.name]
+        too_old = step.status != Status.WAITING and limit and step.at < limit
+        return bool(too_old) or trigger in stage.again_on
+
+    def is_settled(stage: Stage, step: Step | None) -> bool:
+        return step is not None and step.status == Status.DONE and not is_due(stage, step)
+
+    # Asking whether a stage applies is most of the work, and every opening of a request asks.
+    stages = [
+        stage
+        for stage in stages
+        if not all(is_settled(stage, steps.get((pk, stage.name))) for pk in request_ids)
+    ]
     requests = Request.objects.filter(pk__in=request_ids).order_by("pk")
     conditions = map(_holds, (SET_ASIDE, *(stage.only for stage in stages)))
     for pk, size, is_aside, *applies in requests.values_list("pk", Length("text"), *conditions):
@@ -71,10 +86,7 @@ def would_start(trigger: Trigger, request_ids: Sequence[int]) -> Iterator[Start]
                 continue
             if (step := steps.get((pk, stage.name))) is None:
                 yield Start(pk, stage.name, size, bulk, None)
-                continue
-            limit = retry if step.status == Status.FAILED else stale[stage.name]
-            too_old = step.status != Status.WAITING and limit and step.at < limit
-            if too_old or trigger in stage.again_on:
+            elif is_due(stage, step):
                 yield Start(pk, stage.name, size, bulk, step.pk)
             elif step.status != Status.DONE and step.bulk and not bulk:
                 yield Start(pk, stage.name, size, bulk, step.pk, waiting=True)

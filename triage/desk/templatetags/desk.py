@@ -1,6 +1,7 @@
 import unicodedata
 from collections.abc import Iterable
 from datetime import date, datetime, time
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -70,6 +71,7 @@ def direction(text: str) -> str:
 
 
 @register.simple_tag
+@lru_cache(maxsize=16)
 def language_options(chosen: str) -> SafeString:
     rows = (
         (code, " selected" * (code == chosen), name) for code, name in languages.names().items()
