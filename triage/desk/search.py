@@ -45,10 +45,14 @@ def matching(query: str, newest: int | None = None) -> RawSQL | list[int]:
     else:
         sql = "SELECT rowid FROM desk_search(%s)"
         indexed = _written(wanted, '"{}"', '"{}"*', " AND ", " OR ")
-    if newest:
-        sql = f"SELECT * FROM ({sql} ORDER BY 1 DESC LIMIT {newest:d}) AS newest"
     read = [pk for pk, found in _tokens(_readable()) if search_terms.holds(wanted, found)]
-    return RawSQL(sql + " UNION ALL SELECT %s" * len(read), [indexed, *read])
+    if not newest:
+        return RawSQL(sql + " UNION ALL SELECT %s" * len(read), [indexed, *read])
+    # Given the ids, a database neither searches twice nor plans for as many as the limit.
+    with connection.cursor() as cursor:
+        cursor.execute(f"{sql} ORDER BY 1 DESC LIMIT {newest:d}", [indexed])
+        ids = [*read, *(pk for (pk,) in cursor.fetchall())]
+    return RawSQL(", ".join(f"{pk:d}" for pk in ids), []) if ids else []
 
 
 def missing() -> int:
