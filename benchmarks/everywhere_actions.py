@@ -45,7 +45,7 @@ def handle_a_request(caller: Caller, story: str) -> None:
     Release.objects.create(request=request, state="proposed", text=brief)
     act("release-proposal", revision=0)
     caller.api(f"releases/{reference}", revision=1, text=f"{brief} Corrected.")
-    known = Request.objects.filter(pk__in=conflicts.uncleared(request))
+    known = Request.objects.filter(pk__in=conflicts.Check(request).standing)
     others = list(known.values_list("reference", flat=True))
     for start in range(0, len(others), 50):
         act("clear-conflicts", others=others[start : start + 50], reason="Other people.")
@@ -62,7 +62,7 @@ def handle_a_request(caller: Caller, story: str) -> None:
     act("reopen")
     act("close", reason="advised", note="Rang them.")
     caller.api(f"consent/{reference}", method="PUT", consent=True)
-    caller.form(f"/requests/{request.pk}/privacy/consent/", action="withdraw")
+    caller.form(f"/requests/{request.pk}/privacy/consent/", action="withdraw", confirmed="yes")
     caller.form(f"/requests/{request.pk}/privacy/export/")
     caller.api(f"personal-data/{reference}", method="DELETE")
 

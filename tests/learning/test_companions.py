@@ -73,7 +73,7 @@ def test_a_mixed_story_gets_the_areas_of_both_parts_and_keeps_its_vectors(few_ar
 def test_a_story_that_cannot_be_read_gets_nothing_but_untidy_english_is_tried(db, settings):
     settings.ENCODER = ""
     somali, amharic, untidy = Classifier().classify(
-        [SOMALI, "ባለቤቴ በየቀኑ ይመታኛል", "exbf stalkn evrywhr vry scard"]
+        [SOMALI, "ባለቤቴ በየቀኑ ይመታኛል", "exbf stalkn me evrywhr im scard"]
     )
     assert not any([*somali.probabilities.values(), *amharic.probabilities.values()])
     assert untidy.suggested and not untidy.probabilities[area(NOT_LEGAL)]

@@ -11,7 +11,7 @@ from django.apps import apps
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.core.management import call_command
-from django.db import connection, migrations
+from django.db import connection, migrations, transaction
 from django.db.models import Q
 from pyrage.x25519 import Identity
 
@@ -357,7 +357,8 @@ def test_an_erased_request_stays_out_though_the_backup_has_its_earlier_wording(
     back_up(file, KEYS)
     import_requests(past, past_clients=True)
     edited, withdrew = service[2], service[1]
-    revising.send(Request, request_ids=[edited.pk, withdrew.pk])
+    with transaction.atomic():
+        revising.send(Request, request_ids=[edited.pk, withdrew.pk])
     Request.objects.filter(pk__in=[edited.pk, withdrew.pk]).update(text="In other words.")
     release.set_consent(withdrew.pk, False, None)
     erasure.erase(Request.objects.filter(Q(pk=edited.pk) | Q(text="")), None)
